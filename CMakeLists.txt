@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/ferry/version.h version_lines REGEX "#define FERRY_VERSION_[A-Z]+ [0-9]+")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts . version)
+project(ferry VERSION ${version} LANGUAGES C
+        DESCRIPTION "Moves pointer-rich C structures to a GPU and back")
+
+include(cmake/library.cmake)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/mpi/CMakeLists.txt)
+  add_subdirectory(mpi)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND EXISTS ${PROJECT_SOURCE_DIR}/tools/gen/CMakeLists.txt)
+  add_subdirectory(tools/gen)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/development.cmake)
+endif()

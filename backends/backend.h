@@ -1,0 +1,103 @@
+/* The one interface between the engine and a device. A back end moves bytes and never sees a type.
+ *
+ * Any thread may call any function, several at once. Those below `leave` are called only between
+ * `enter` and `leave` on that thread. Those that return a status set the message with ferry_fail;
+ * the others never touch it. A `stream` is the caller's, and is used on the calling thread only. */
+#ifndef FERRY_BACKEND_H
+#define FERRY_BACKEND_H
+
+#include <ferry/status.h>
+#include <stdbool.h>
+
+/* A back end's own state for one device. */
+typedef struct ferry_device ferry_device;
+
+typedef enum ferry_move_kind {
+    FERRY_MOVE_UP,     /* from page-locked host memory to the device */
+    FERRY_MOVE_DOWN,   /* from the device to page-locked host memory */
+    FERRY_MOVE_ACROSS, /* within the device; no target overlaps any source */
+    FERRY_MOVE_ZERO    /* fills device memory; `from` is unused */
+} ferry_move_kind;
+
+enum {
+    /* The device side may lie in the heap of the kernels' malloc, which only a kernel can reach. */
+    FERRY_MOVE_OPAQUE = 1,
+    /* With FERRY_MOVE_OPAQUE, downwards: stop after the first zero byte, and read none past it. */
+    FERRY_MOVE_STRING = 2
+};
+
+/* No byte outside a move is read or written. Addresses and sizes have no alignment. */
+typedef struct ferry_move {
+    uint64_t to;
+    uint64_t from;
+    uint64_t size; /* never 0 */
+    uint64_t flags;
+} ferry_move;
+
+/* A block of page-locked memory with a list of moves and a queue of its own, which is ordered
+ * against no other. One thread uses it at a time. */
+typedef struct ferry_stage {
+    unsigned char *bytes; /* aligned to 256 */
+    size_t size;
+    ferry_move *moves;
+    size_t move_capacity;
+    void *queue;
+} ferry_stage;
+
+typedef enum ferry_region_kind {
+    FERRY_REGION_UNKNOWN, /* the driver cannot tell: the kernels' heap, or no device memory at all
+                           */
+    FERRY_REGION_INVALID, /* certainly neither device memory nor page-locked */
+    FERRY_REGION_DEVICE,  /* an allocation that copies can reach, managed memory included */
+    FERRY_REGION_OPAQUE,  /* an allocation in the kernels' heap */
+    FERRY_REGION_LOCKED   /* page-locked host memory */
+} ferry_region_kind;
+
+/* `start` and `size` are those of the whole allocation, for the last three kinds. */
+typedef struct ferry_region {
+    ferry_region_kind kind;
+    uint64_t start;
+    uint64_t size;
+} ferry_region;
+
+typedef struct ferry_backend {
+    const char *name;
+
+    /* The calling thread's current device, or 0 if it has none. */
+    ferry_status (*current)(int *ordinal);
+    ferry_status (*open)(int ordinal, ferry_device **device);
+    void (*close)(ferry_device *device);
+
+    /* Makes the device current on this thread until `leave`; pairs may nest. The epoch is never 0,
+     * and changes when a reset has destroyed all memory and stages, which must not be released. */
+    ferry_status (*enter)(ferry_device *device, uint64_t *epoch);
+    void (*leave)(ferry_device *device);
+
+    /* FERRY_E_UNSUPPORTED if the stream is being captured. It leaves the capture intact. */
+    ferry_status (*admit)(ferry_device *device, void *stream);
+    ferry_status (*wait)(ferry_device *device, void *stream);
+
+    /* In stream order, aligned to 256 bytes, and with arbitrary contents. */
+    ferry_status (*allocate)(ferry_device *device, void *stream, uint64_t size, uint64_t *address);
+    /* In stream order, without waiting for anything. It leaves a capture of the stream intact. */
+    void (*release)(ferry_device *device, void *stream, uint64_t address);
+    /* After all work on the device. */
+    void (*release_after_all)(ferry_device *device, uint64_t address);
+
+    /* Fills in a stage whose `size` and `move_capacity` are set. */
+    ferry_status (*create_stage)(ferry_device *device, ferry_stage *stage);
+    void (*destroy_stage)(ferry_device *device, ferry_stage *stage);
+
+    /* Queues the first `count` of the stage's moves, in any order. They and their memory stay
+     * untouched until `finish`, which follows every `start`, also one that failed. */
+    ferry_status (*start)(ferry_device *device, ferry_stage *stage, ferry_move_kind kind,
+                          size_t count);
+    ferry_status (*finish)(ferry_device *device, ferry_stage *stage);
+
+    ferry_region (*locate)(ferry_device *device, uint64_t address);
+} ferry_backend;
+
+extern const ferry_backend ferry_cuda_backend;
+extern const ferry_backend ferry_sim_backend;
+
+#endif

@@ -1,0 +1,50 @@
+/* The calling thread's message, and how a failure on a worker reaches the caller. */
+#ifndef FERRY_BASE_ERROR_H
+#define FERRY_BASE_ERROR_H
+
+#include <ferry/status.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum { FERRY_MESSAGE_SIZE = 1024 };
+
+/* Sets ferry_error(), which may be one of the arguments. */
+__attribute__((format(printf, 1, 2), cold)) void ferry_set_error(const char *format, ...);
+
+/* Sets ferry_error() and gives `status`. As a macro it lets the analyser see the result. */
+#define ferry_fail(status, ...) (ferry_set_error(__VA_ARGS__), (status))
+
+static inline ferry_status ferry_out_of_memory(size_t size) {
+    return ferry_fail(FERRY_E_HOST_MEMORY, "out of host memory: %zu bytes were needed", size);
+}
+
+/* Returns from the calling function unless the call succeeds. */
+#define FERRY_TRY(call)                                                                            \
+    do {                                                                                           \
+        const ferry_status tried_ = (call);                                                        \
+        if (tried_ != FERRY_OK) {                                                                  \
+            return tried_;                                                                         \
+        }                                                                                          \
+    } while (0)
+
+/* The first failure among several threads. */
+typedef struct ferry_outcome {
+    _Atomic ferry_status status;
+    char message[FERRY_MESSAGE_SIZE];
+} ferry_outcome;
+
+static inline void ferry_outcome_init(ferry_outcome *outcome) {
+    atomic_init(&outcome->status, FERRY_OK);
+}
+
+static inline bool ferry_outcome_failed(const ferry_outcome *outcome) {
+    return atomic_load_explicit(&outcome->status, memory_order_relaxed) != FERRY_OK;
+}
+
+/* Keeps `status` and this thread's message, if it is the first failure. */
+void ferry_outcome_note(ferry_outcome *outcome, ferry_status status);
+
+/* Once the threads have ended: makes the failure, if any, the calling thread's. */
+ferry_status ferry_outcome_raise(const ferry_outcome *outcome);
+
+#endif
