@@ -6,6 +6,15 @@ list(JOIN version_parts . version)
 project(ferry VERSION ${version} LANGUAGES C
         DESCRIPTION "Moves pointer-rich C structures to a GPU and back")
 
+# With no build type and no -O of the user's, the compiler would not optimise at all.
+set(ferry_default_optimization "")
+if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  set(ferry_default_optimization $<$<CONFIG:>:-O2>)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/flags.cmake)
+endif()
 include(cmake/library.cmake)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/mpi/CMakeLists.txt)

@@ -1,19 +1,6 @@
 # Everything beyond the libraries. A project that adds ferry as a subdirectory gets none of it.
-include(CheckLanguage)
+include(cmake/cuda.cmake)
 enable_testing()
-
-option(FERRY_CUDA "Build the CUDA tests, examples and benchmarks where nvcc exists" ON)
-if(FERRY_CUDA)
-  check_language(CUDA)
-endif()
-if(FERRY_CUDA AND CMAKE_CUDA_COMPILER)
-  set(FERRY_HAVE_NVCC ON)
-  set(CMAKE_CUDA_STANDARD 17)
-  enable_language(CUDA)
-endif()
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_EXTENSIONS OFF)
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-pedantic>")
 
 # ferry_add_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...]): a program that runs on the
 # simulated device, or on the GPU if it has the label gpu. Exit status 77 means skipped.
