@@ -25,6 +25,8 @@ function(ferry_skip_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 endfunction()
 
+add_subdirectory(examples/demo)
+
 file(GLOB parts CONFIGURE_DEPENDS examples/CMakeLists.txt bench/CMakeLists.txt
      tests/*/CMakeLists.txt)
 foreach(part IN LISTS parts)
