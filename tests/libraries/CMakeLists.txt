@@ -1,0 +1,51 @@
+# Other people's structs, unchanged, through the descriptions in examples/libraries.
+# CMAKE_PREFIX_PATH may name a folder of unpacked packages.
+find_path(CJSON_INCLUDE_DIR cjson/cJSON.h)
+find_library(CJSON_LIBRARY cjson)
+find_file(CJSON_DATA iso_639-3.json PATH_SUFFIXES share/iso-codes/json)
+set(CJSON_NEEDS CJSON_INCLUDE_DIR CJSON_LIBRARY CJSON_DATA)
+
+find_path(XML2_INCLUDE_DIR libxml/tree.h PATH_SUFFIXES libxml2)
+find_library(XML2_LIBRARY xml2)
+find_file(XML2_DATA freedesktop.org.xml PATH_SUFFIXES share/mime/packages)
+set(XML2_NEEDS XML2_INCLUDE_DIR XML2_LIBRARY XML2_DATA)
+
+find_path(SVM_INCLUDE_DIR libsvm/svm.h)
+find_library(SVM_LIBRARY svm)
+set(SVM_NEEDS SVM_INCLUDE_DIR SVM_LIBRARY)
+
+find_path(CXSPARSE_INCLUDE_DIR suitesparse/cs.h)
+find_library(CXSPARSE_LIBRARY cxsparse)
+set(CXSPARSE_NEEDS CXSPARSE_INCLUDE_DIR CXSPARSE_LIBRARY)
+
+find_path(UTHASH_INCLUDE_DIR uthash.h)
+set(UTHASH_NEEDS UTHASH_INCLUDE_DIR)
+
+# Adds a test of the library whose variables start with `prefix`, or a skip that says what is missing.
+function(add_library_test name source prefix)
+  set(labels ${ARGN})
+  set(needs ${${prefix}_NEEDS})
+  if(gpu IN_LIST labels)
+    list(APPEND needs FERRY_HAVE_NVCC)
+  endif()
+  foreach(need IN LISTS needs)
+    if(NOT ${need})
+      ferry_skip_test(${name} "${need} is not set")
+      set_tests_properties(${name} PROPERTIES LABELS "${labels}")
+      return()
+    endif()
+  endforeach()
+  ferry_add_test(${name} SOURCES ${source} LIBRARIES ${${prefix}_LIBRARY} m LABELS ${labels})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples/libraries)
+  target_include_directories(${name} SYSTEM PRIVATE ${${prefix}_INCLUDE_DIR})
+  if(${prefix}_DATA)
+    target_compile_definitions(${name} PRIVATE DATA_FILE="${${prefix}_DATA}")
+  endif()
+endfunction()
+
+add_library_test(library_cjson cjson_test.c CJSON)
+add_library_test(library_cjson_gpu cjson_gpu_test.cu CJSON gpu)
+add_library_test(library_libxml2 libxml2_test.c XML2)
+add_library_test(library_libsvm libsvm_test.c SVM)
+add_library_test(library_cxsparse cxsparse_test.c CXSPARSE)
+add_library_test(library_uthash uthash_test.c UTHASH)
