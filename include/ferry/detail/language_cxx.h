@@ -10,11 +10,18 @@ extern "C++" {
 /* Each description is a specialisation, so that a class can befriend it before it exists. */
 template <class> struct ferry_description_;
 
-template <class T> using ferry_bare_ = std::remove_cv_t<std::remove_reference_t<T>>;
+/* The standard traits do not take a __restrict pointer for a pointer. */
+template <class T> struct ferry_unrestricted_ { using type = T; };
+template <class T> struct ferry_unrestricted_<T *__restrict> { using type = T *; };
+
+template <class T>
+using ferry_bare_ =
+    typename ferry_unrestricted_<std::remove_cv_t<std::remove_reference_t<T>>>::type;
+template <class T> using ferry_decayed_ = ferry_bare_<std::decay_t<T>>;
 
 template <class T, class P>
-constexpr bool ferry_points_to_ =
-    std::is_same<std::decay_t<P>, T *>::value || std::is_same<std::decay_t<P>, const T *>::value;
+constexpr bool ferry_points_to_ = std::is_same<ferry_decayed_<P>, T *>::value ||
+                                  std::is_same<ferry_decayed_<P>, const T *>::value;
 
 template <class T, class P> inline const void *ferry_root_(P root) {
     static_assert(ferry_points_to_<T, P> || ferry_points_to_<void, P> ||
@@ -38,7 +45,7 @@ template <class Host, class Value> inline void *ferry_value_for_(Value *value) {
 
 #define FERRY_ASSERT_(condition, message) static_assert(condition, message)
 #define FERRY_TYPE_OF_(x) ferry_bare_<decltype((x))>
-#define FERRY_DECAYED_(x) std::decay_t<decltype((x))>
+#define FERRY_DECAYED_(x) ferry_decayed_<decltype((x))>
 #define FERRY_CONSTANT_(x) (__builtin_constant_p(x) ? (x) : 1U)
 
 #define FERRY_IS_ARRAY_(x) (std::is_array<FERRY_TYPE_OF_(x)>::value)

@@ -47,6 +47,10 @@
                   "ferry: the last argument must be one of FERRY_IN, FERRY_OUT and FERRY_SCRATCH")
 #define FERRY_ONLY_IN_ "ferry: the last argument of this statement can only be FERRY_IN"
 
+/* The public macros append defaults, which must not stand in for a count. */
+#define FERRY_NEED_ALL_(left_over)                                                                 \
+    FERRY_ASSERT_(sizeof(left_over) > 1, "ferry: an argument is missing")
+
 #define FERRY_NEED_POINTER_(p)                                                                     \
     FERRY_ASSERT_(!FERRY_IS_ARRAY_(p),                                                             \
                   "ferry: this is an embedded array, which travels with its struct; "              \
@@ -69,6 +73,7 @@
 
 #define FERRY_ARRAY_(p, n, flags, surplus, ...)                                                    \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_ELEMENTS_(p);                                                                   \
         FERRY_NEED_DIRECTION_(flags, surplus);                                                     \
         FERRY_RUN_(ARRAY, flags, FERRY_ELEMENT_(*(p)), p, NULL, FERRY_COUNT_(n), 0)                \
@@ -76,6 +81,7 @@
 
 #define FERRY_BYTES_(p, size, flags, surplus, ...)                                                 \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_POINTER_(p);                                                                    \
         FERRY_NEED_DIRECTION_(flags, surplus);                                                     \
         FERRY_RUN_(ARRAY, flags, FERRY_ELEMENT_BYTE_, p, NULL, FERRY_COUNT_(size), 0)              \
@@ -99,6 +105,7 @@
 
 #define FERRY_OBJECTS_(T, p, n, flags, surplus, ...)                                               \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_OBJECTS_(T, p);                                                                 \
         FERRY_NEED_IN_(flags, surplus, FERRY_ONLY_IN_);                                            \
         FERRY_RUN_(OBJECTS, flags, FERRY_ELEMENT_TYPE_(T), p, FERRY_TYPE(T), FERRY_COUNT_(n), 0)   \
@@ -113,6 +120,7 @@
 
 #define FERRY_VECTOR_(p, size, capacity, flags, surplus, ...)                                      \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_ELEMENTS_(p);                                                                   \
         FERRY_NEED_DIRECTION_(flags, surplus);                                                     \
         FERRY_RUN_(VECTOR, flags, FERRY_ELEMENT_(*(p)), p, NULL, FERRY_COUNT_(capacity),           \
@@ -121,6 +129,7 @@
 
 #define FERRY_ARRAY_FROM_(p, first, n, flags, surplus, ...)                                        \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_ELEMENTS_(p);                                                                   \
         FERRY_NEED_IN_(flags, surplus, FERRY_ONLY_IN_);                                            \
         FERRY_RUN_(ARRAY_FROM, flags, FERRY_ELEMENT_(*(p)), p, NULL, FERRY_COUNT_(n),              \
@@ -129,6 +138,7 @@
 
 #define FERRY_ARRAY_UNTIL_(p, i, condition, flags, surplus, ...)                                   \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_ELEMENTS_(p);                                                                   \
         FERRY_NEED_IN_(flags, surplus, FERRY_ONLY_IN_);                                            \
         for (size_t i = 0;; (i)++) {                                                               \
@@ -142,6 +152,7 @@
 
 #define FERRY_INSIDE_(T, p, offset, flags, surplus, ...)                                           \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_ADDRESS_(p);                                                                    \
         FERRY_NEED_IN_(flags, surplus, FERRY_ONLY_IN_);                                            \
         FERRY_RUN_(INSIDE, flags, FERRY_ELEMENT_TYPE_(T), p, FERRY_TYPE(T), 1,                     \
@@ -160,6 +171,7 @@
 
 #define FERRY_PITCHED_(p, rows, columns, pitch, flags, surplus, ...)                               \
     do {                                                                                           \
+        FERRY_NEED_ALL_(#__VA_ARGS__);                                                             \
         FERRY_NEED_ELEMENTS_(p);                                                                   \
         FERRY_NEED_DIRECTION_(flags, surplus);                                                     \
         FERRY_ASSERT_(FERRY_IS_INTEGER_(pitch) && sizeof(pitch) <= sizeof(int64_t),                \
