@@ -23,7 +23,7 @@ FERRY_DESCRIBE(Job, self) {
 /* Overlapping clouds, in sparse rows of different lengths. */
 static svm_problem make_samples(void) {
     unsigned short seed[3] = {1, 2, 3};
-    const svm_problem samples = {SAMPLES, NEW(double, SAMPLES), NEW(svm_node *, SAMPLES)};
+    svm_problem samples = {SAMPLES, NEW(double, SAMPLES), NEW(svm_node *, SAMPLES)};
     for (int i = 0; i < SAMPLES; i++) {
         svm_node *node = NEW(svm_node, FEATURES + 1);
         samples.x[i] = node;
