@@ -23,7 +23,9 @@ FERRY_DESCRIBE(Job, self) {
 /* Overlapping clouds, in sparse rows of different lengths. */
 static svm_problem make_samples(void) {
     unsigned short seed[3] = {1, 2, 3};
-    svm_problem samples = {SAMPLES, NEW(double, SAMPLES), NEW(svm_node *, SAMPLES)};
+    static double labels[SAMPLES];
+    static svm_node *rows[SAMPLES];
+    const svm_problem samples = {SAMPLES, labels, rows};
     for (int i = 0; i < SAMPLES; i++) {
         svm_node *node = NEW(svm_node, FEATURES + 1);
         samples.x[i] = node;
@@ -172,8 +174,6 @@ static void check_predictions(svm_model *model, svm_problem samples) {
     for (int i = 0; i < SAMPLES; i++) {
         free(samples.x[i]);
     }
-    free(samples.x);
-    free(samples.y);
     free(job.predictions);
 }
 
