@@ -1,13 +1,10 @@
 # libferry, static and shared, from one set of objects. This file sets properties of its own targets
 # only, because it also runs inside projects that add ferry as a subdirectory.
-find_package(Threads REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c backends/*.c)
 add_library(ferry_objects OBJECT ${sources})
 target_include_directories(ferry_objects PRIVATE include src backends)
 target_compile_definitions(ferry_objects PRIVATE _GNU_SOURCE)
 target_compile_options(ferry_objects PRIVATE ${ferry_default_optimization})
-target_link_libraries(ferry_objects PRIVATE Threads::Threads)
 set_target_properties(ferry_objects PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
                       POSITION_INDEPENDENT_CODE ON)
 
@@ -24,7 +21,8 @@ foreach(kind static shared)
   add_library(ferry_${kind} ${keyword} $<TARGET_OBJECTS:ferry_objects>)
   add_library(ferry::${kind} ALIAS ferry_${kind})
   target_include_directories(ferry_${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(ferry_${kind} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  # Not Threads::Threads, which a project whose only language is CUDA cannot find.
+  target_link_libraries(ferry_${kind} PRIVATE pthread ${CMAKE_DL_LIBS})
   set_target_properties(ferry_${kind} PROPERTIES OUTPUT_NAME ferry EXPORT_NAME ${kind}
                         LINKER_LANGUAGE C)
 endforeach()
