@@ -27,6 +27,15 @@ static inline ON_BOTH_SIDES uint32_t take_character(const char **text) {
     return character;
 }
 
+/* Fails if the text is empty or too long. */
+static inline bool parse_query(word_query *query, const char *text) {
+    query->length = 0;
+    while (*text != '\0' && query->length < MAX_QUERY_LENGTH) {
+        query->characters[query->length++] = take_character(&text);
+    }
+    return query->length > 0 && *text == '\0';
+}
+
 static inline ON_BOTH_SIDES size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }

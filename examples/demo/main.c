@@ -97,16 +97,8 @@ static void print_closest(const word_table *table, const char *query) {
     }
 }
 
-static bool parse_query(word_query *query, const char *text) {
-    *query = (word_query){0};
-    while (*text != '\0' && query->length < MAX_QUERY_LENGTH) {
-        query->characters[query->length++] = take_character(&text);
-    }
-    return query->length > 0 && *text == '\0';
-}
-
 int main(int argc, char **argv) {
-    word_query query;
+    word_query query = {0};
     word_table table;
     if (argc != 3) {
         fprintf(stderr, "usage: ferry_demo FILE QUERY\n");
