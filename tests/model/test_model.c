@@ -1,0 +1,224 @@
+/* Random sequences of edits and transfers, compared with the model after every step. */
+#include "model/world.h"
+
+#include <malloc.h>
+
+enum { HEAP_BYTES = 4 << 20 };
+
+typedef enum step {
+    HOST_VALUES,
+    HOST_SHAPE,
+    HOST_FREES,
+    KERNEL_VALUES,
+    KERNEL_SHAPE,
+    KERNEL_LINK,
+    KERNEL_LINKS_WHAT_LEFT,
+    HEAP_RESET,
+    KERNEL_FREES,
+    PUSH, /* the first transfer */
+    PUSH_SAME_SHAPE,
+    PUSH_NEW_ONLY,
+    PUSH_RANGE,
+    PUSH_REFUSED,
+    PULL,
+    PULL_SAME_SHAPE,
+    PULL_RANGE,
+    PULL_REFUSED,
+    DOWNLOAD,
+    STEP_COUNT
+} step;
+
+typedef struct run {
+    world state;
+    uint64_t seed;
+    size_t round;
+    size_t taken[STEP_COUNT];
+    uint64_t most_device_bytes;
+    size_t most_blocks;
+} run;
+
+static void edit(world *w, step chosen) {
+    const size_t count = dice_between(&w->source, 1, 2 + w->population / 8);
+    if (chosen == HOST_VALUES || chosen == KERNEL_VALUES) {
+        edit_values(w, chosen == HOST_VALUES ? HOST : DEVICE, 4 * count);
+    } else if (chosen == HOST_SHAPE || chosen == KERNEL_SHAPE) {
+        edit_shape(w, chosen == HOST_SHAPE ? HOST : DEVICE, count);
+    } else if (chosen == HOST_FREES) {
+        free_unreachable_on_host(w);
+    } else if (chosen == KERNEL_LINK) {
+        relink_on_device(w);
+    } else if (chosen == KERNEL_LINKS_WHAT_LEFT) {
+        relink_what_left(w);
+    } else {
+        abandon_device_memory(w, chosen == HEAP_RESET ? HEAP : KERNEL_MALLOC);
+    }
+}
+
+static bool transfer(world *w, step chosen) {
+    switch (chosen) {
+    case PUSH:
+        return push(w, 0);
+    case PUSH_SAME_SHAPE:
+        return push(w, FERRY_SAME_SHAPE);
+    case PUSH_NEW_ONLY:
+        return push(w, FERRY_NEW_ONLY);
+    case PUSH_RANGE:
+        return move_range(w, HOST);
+    case PUSH_REFUSED:
+        push_in_vain(w);
+        return true;
+    case PULL:
+        return pull(w, 0);
+    case PULL_SAME_SHAPE:
+        return pull(w, FERRY_SAME_SHAPE);
+    case PULL_RANGE:
+        return move_range(w, DEVICE);
+    case PULL_REFUSED:
+        return pull_in_vain(w);
+    default:
+        check_download(w);
+        return true;
+    }
+}
+
+static bool take_step(run *r, step chosen) {
+    world *w = &r->state;
+    NAME_TRIAL("with seed %llu, in round %zu, at step %d", (unsigned long long)r->seed, r->round,
+               chosen);
+    if (chosen < PUSH) {
+        edit(w, chosen);
+    } else if (!transfer(w, chosen)) {
+        return false;
+    }
+    check_world(w);
+    r->taken[chosen]++;
+    return true;
+}
+
+/* A few edits and one transfer. */
+static void play_round(run *r) {
+    static const step edits[] = {HOST_VALUES,  HOST_VALUES,   HOST_SHAPE,    HOST_SHAPE,
+                                 HOST_FREES,   KERNEL_VALUES, KERNEL_VALUES, KERNEL_SHAPE,
+                                 KERNEL_SHAPE, KERNEL_SHAPE,  KERNEL_LINK,   KERNEL_LINKS_WHAT_LEFT,
+                                 HEAP_RESET,   KERNEL_FREES};
+    world *w = &r->state;
+    for (size_t left = dice_between(&w->source, 1, 3); left > 0; left--) {
+        (void)take_step(r, DICE_PICK(&w->source, edits));
+    }
+    for (bool done = false; !done;) {
+        done = take_step(
+            r, dice_chance(&w->source, 20) ? PULL : (step)dice_between(&w->source, PUSH, DOWNLOAD));
+    }
+    const uint64_t device_bytes = ferry_measure(w->copy, FERRY_METRIC_DEVICE_BYTES);
+    r->most_device_bytes =
+        device_bytes > r->most_device_bytes ? device_bytes : r->most_device_bytes;
+    r->most_blocks = w->reached.count > r->most_blocks ? w->reached.count : r->most_blocks;
+    r->round++;
+}
+
+static void play(run *r, size_t rounds) {
+    for (size_t i = 0; i < rounds; i++) {
+        play_round(r);
+    }
+}
+
+static void start(run *r, uint64_t seed, size_t population, unsigned threads) {
+    *r = (run){
+        .seed = seed,
+        .state = {.source.state = seed, .population = population, .options = FERRY_OPTIONS_INIT}};
+    world *w = &r->state;
+    w->options.context = device_context(threads);
+    ledger_attach(&w->book, &w->options);
+    CHECK_OK(ferry_heap_create(&w->work.heap, HEAP_BYTES, &w->options));
+    make_root(w);
+    while (w->reached.count < population) {
+        edit_shape(w, HOST, 1 + population / 8);
+    }
+    upload(w);
+    check_world(w);
+}
+
+static void finish(run *r) {
+    world *w = &r->state;
+    release_device_memory(w, KERNEL_MALLOC);
+    ferry_free(w->copy);
+    ferry_heap_destroy(w->work.heap);
+    ferry_context_destroy(w->options.context);
+    FOR_EACH_BLOCK(b, w) {
+        b->in_copy = false;
+        b->address[DEVICE] = 0;
+    }
+    forget_the_rest(w);
+    free(w->blocks.at);
+    free(w->reached.at);
+    free(w->unused.at);
+}
+
+/* Gives the most blocks that a sequence reached. */
+static size_t play_sequences(size_t count, size_t rounds, size_t population) {
+    static const unsigned thread_counts[] = {1, 2, 7};
+    size_t most_blocks = 0;
+    for (uint64_t seed = first_seed(); seed < first_seed() + count; seed++) {
+        run r;
+        start(&r, seed, population, thread_counts[seed % 3]);
+        play(&r, rounds);
+        most_blocks = r.most_blocks > most_blocks ? r.most_blocks : most_blocks;
+        finish(&r);
+    }
+    return most_blocks;
+}
+
+static void tiny_structures(void) {
+    (void)play_sequences(scaled_trials(30), 40, 4);
+}
+
+static void middling_structures(void) {
+    (void)play_sequences(scaled_trials(3), 60, 400);
+}
+
+static void structures_that_take_threads(void) {
+    CHECK(play_sequences(scaled_trials(2), 12, 5000) > 4096);
+}
+
+/* Sanitizers replace malloc, and keep their own count. */
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak)); /* NOLINT */
+
+static size_t host_bytes_in_use(void) {
+    if (__sanitizer_get_current_allocated_bytes != NULL) {
+        return __sanitizer_get_current_allocated_bytes();
+    }
+    const struct mallinfo2 usage = mallinfo2();
+    return usage.uordblks + usage.hblkhd;
+}
+
+/* With the root alone in the copy, and without the model's own table. */
+static size_t host_bytes_at_rest(run *r) {
+    cut_all_from_root(&r->state);
+    CHECK(take_step(r, PUSH));
+    return host_bytes_in_use() - r->state.blocks.capacity * sizeof(block);
+}
+
+/* The slack is less than one smallest allocation for each round. */
+static void ten_thousand_rounds_leave_memory_flat(void) {
+    enum { WARM_UP = 1000, HOST_SLACK = 128 * 1024 };
+    run r;
+    start(&r, first_seed(), 24, 2);
+    play(&r, WARM_UP);
+    const size_t host_bytes = host_bytes_at_rest(&r);
+    const uint64_t device_bytes = r.most_device_bytes;
+    play(&r, scaled_trials(10000));
+    const size_t later_host_bytes = host_bytes_at_rest(&r);
+    printf("after %d and %zu rounds: host bytes %zu and %zu, most device bytes %llu and %llu\n",
+           WARM_UP, r.round, host_bytes, later_host_bytes, (unsigned long long)device_bytes,
+           (unsigned long long)r.most_device_bytes);
+    CHECK(later_host_bytes <= host_bytes + HOST_SLACK);
+    CHECK(device_bytes > 0 && r.most_device_bytes <= 2 * device_bytes);
+    for (size_t kind = 0; kind < STEP_COUNT; kind++) {
+        CHECK(r.taken[kind] > 0);
+    }
+    finish(&r);
+}
+
+DEVICE_TEST_MAIN(TEST_CASE(tiny_structures), TEST_CASE(middling_structures),
+                 TEST_CASE(structures_that_take_threads),
+                 TEST_CASE(ten_thousand_rounds_leave_memory_flat))
