@@ -8,14 +8,23 @@
 static _Thread_local unsigned depth;
 static _Thread_local unsigned callers_capture_mode;
 
+static bool means_reset(cuda_result result) {
+    return result == FERRY_CUDA_ERROR_CONTEXT_IS_DESTROYED ||
+           result == FERRY_CUDA_ERROR_INVALID_CONTEXT;
+}
+
+/* Asking for the device without a context is an error, which compute-sanitizer would report. */
 static ferry_status cuda_current(int *ordinal) {
     static _Thread_local int last_seen;
+    void *context = NULL;
     FERRY_TRY(ferry_cuda_load());
-    const cuda_result result = ferry_cuda.cuCtxGetDevice(ordinal);
-    if (result == FERRY_CUDA_ERROR_INVALID_CONTEXT) {
-        *ordinal = 0;
-    } else if (result == FERRY_CUDA_ERROR_CONTEXT_IS_DESTROYED) {
-        *ordinal = last_seen; /* a reset leaves the device selected, but its context mute */
+    FERRY_TRY(CUDA_CALL(cuCtxGetCurrent, &context));
+    *ordinal = 0;
+    const cuda_result result =
+        context == NULL ? FERRY_CUDA_SUCCESS : ferry_cuda.cuCtxGetDevice(ordinal);
+    if (means_reset(result)) {
+        *ordinal =
+            last_seen; /* a reset leaves the device selected, but may leave its context mute */
     } else {
         FERRY_TRY(ferry_cuda_check("cuCtxGetDevice", result));
     }
@@ -23,8 +32,8 @@ static ferry_status cuda_current(int *ordinal) {
     return FERRY_OK;
 }
 
-/* Starts an epoch. A reference from before a reset is never released: the reset may have dropped
- * it, and one release too many would destroy the caller's context. */
+/* Starts an epoch. A reference from before a reset is not released: one too few only keeps the
+ * context until exit, while one too many would destroy it under the caller. */
 static ferry_status retain_context(ferry_device *device) {
     void *context = NULL;
     unsigned long long id = 0;
@@ -43,7 +52,7 @@ static ferry_status retain_context(ferry_device *device) {
     return FERRY_OK;
 }
 
-/* CUDA_ERROR_CONTEXT_IS_DESTROYED if the device has been reset in this epoch. */
+/* The result means_reset if the device has been reset in this epoch. */
 static cuda_result probe_context(const ferry_device *device) {
     unsigned flags = 0;
     int active = 0;
@@ -53,9 +62,7 @@ static cuda_result probe_context(const ferry_device *device) {
         result = ferry_cuda.cuCtxGetId(device->context, &id);
     }
     const bool replaced = result == FERRY_CUDA_SUCCESS && (!active || id != device->context_id);
-    return replaced || result == FERRY_CUDA_ERROR_INVALID_CONTEXT
-               ? FERRY_CUDA_ERROR_CONTEXT_IS_DESTROYED
-               : result;
+    return replaced ? FERRY_CUDA_ERROR_CONTEXT_IS_DESTROYED : result;
 }
 
 static ferry_status query_device(ferry_device *device, int ordinal) {
@@ -130,7 +137,7 @@ static ferry_status cuda_enter(ferry_device *device, uint64_t *epoch) {
     FERRY_TRY(ferry_cuda_load());
     (void)pthread_mutex_lock(&device->lock);
     const cuda_result probe = probe_context(device);
-    const ferry_status status = probe == FERRY_CUDA_ERROR_CONTEXT_IS_DESTROYED
+    const ferry_status status = means_reset(probe)
                                     ? retain_context(device)
                                     : ferry_cuda_check("querying the CUDA context", probe);
     void *context = device->context;

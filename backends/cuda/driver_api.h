@@ -69,6 +69,7 @@ typedef cuda_result cuda_look_up(const char *name, void **function, int version,
     X(cuDevicePrimaryCtxRetain, void **context, int device)                                        \
     X(cuDevicePrimaryCtxRelease, int device)                                                       \
     X(cuDevicePrimaryCtxGetState, int device, unsigned *flags, int *active)                        \
+    X(cuCtxGetCurrent, void **context)                                                             \
     X(cuCtxGetDevice, int *device)                                                                 \
     X(cuCtxGetId, void *context, unsigned long long *id)                                           \
     X(cuCtxPushCurrent, void *context)                                                             \
