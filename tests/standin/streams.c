@@ -1,0 +1,227 @@
+/* The stand-in's streams. Work happens only when its stream is waited for, and a launch runs the
+ * move kernel's own source, one thread after another. */
+#include "sim/blocks.h"
+#include "state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *allocate_or_abort(size_t size) {
+    void *block = malloc(size);
+    if (block == NULL) {
+        misuse("no memory for queued work");
+    }
+    return block;
+}
+
+static uint64_t reach_host(uint64_t address, uint64_t size, bool by_kernel) {
+    const resource *memory = memory_at(address);
+    if (memory == NULL || memory->kind != PINNED ||
+        size > memory->address + memory->size - address) {
+        misuse("the host side of a move is not within one page-locked block");
+    }
+    if (by_kernel && (memory->users || memory->device != current_device())) {
+        misuse("a kernel was given host memory that may not be mapped on its device");
+    }
+    counts.locked_bytes += memory->users ? size : 0;
+    return address;
+}
+
+static uint64_t reach_device(uint64_t address, const ferry_move *move, bool by_kernel) {
+    ferry_sim_block block;
+    if (!ferry_sim_find_block(address, &block) ||
+        (block.owner != current_device() && !(by_kernel && block.owner == FERRY_SIM_HEAP))) {
+        misuse("the device side of a move is out of reach");
+    }
+    const unsigned char *bytes = block.back_door + (address - block.address);
+    const uint64_t room = block.address + block.size - address;
+    const bool ends_early = (move->flags & FERRY_MOVE_STRING) != 0 && memchr(bytes, 0, room);
+    if (move->size > room && !ends_early) {
+        misuse("a move runs off its allocation");
+    }
+    return (uintptr_t)bytes;
+}
+
+/* The same move between addresses that the host can use. */
+static ferry_move through_back_door(const ferry_move *move, ferry_move_kind kind, bool by_kernel) {
+    ferry_move reached = *move;
+    reached.to = kind == FERRY_MOVE_DOWN ? reach_host(move->to, move->size, by_kernel)
+                                         : reach_device(move->to, move, by_kernel);
+    if (kind != FERRY_MOVE_ZERO) {
+        reached.from = kind == FERRY_MOVE_UP ? reach_host(move->from, move->size, by_kernel)
+                                             : reach_device(move->from, move, by_kernel);
+    }
+    return reached;
+}
+
+static void run_copy(const operation *copy) {
+    const ferry_move move = through_back_door(&copy->move, copy->kind, false);
+    if (copy->kind == FERRY_MOVE_ZERO) {
+        memset((void *)(uintptr_t)move.to, (int)move.from, move.size);
+    } else {
+        memcpy((void *)(uintptr_t)move.to, (const void *)(uintptr_t)move.from, move.size);
+    }
+}
+
+static bool is_on_device(uint64_t address) {
+    ferry_sim_block block;
+    return ferry_sim_find_block(address, &block);
+}
+
+static ferry_move_kind kind_of(const move_job *job, const ferry_move *move) {
+    if (job->zero != 0) {
+        return FERRY_MOVE_ZERO;
+    }
+    if (!is_on_device(move->to)) {
+        return FERRY_MOVE_DOWN;
+    }
+    return is_on_device(move->from) ? FERRY_MOVE_ACROSS : FERRY_MOVE_UP;
+}
+
+static void run_kernel(const operation *launch) {
+    move_job job = launch->job;
+    ferry_move *moves = allocate_or_abort(job.count * sizeof *moves);
+    (void)reach_host((uintptr_t)job.moves, job.count * sizeof *moves, true);
+    for (size_t i = 0; i < job.count; i++) {
+        const ferry_move *move = &job.moves[i];
+        moves[i] = kernel_takes(move) ? through_back_door(move, kind_of(&job, move), true) : *move;
+    }
+    job.moves = moves;
+    for (uint64_t thread = 0; thread < launch->threads; thread++) {
+        move_as_thread(&job, thread);
+    }
+    free(moves);
+}
+
+static cuda_result enqueue(const char *name, void *stream, operation work) {
+    cuda_result result = begin_work(name);
+    resource *queue = resource_of(stream, STREAM);
+    result = result != 0 ? result : use_stream(stream);
+    if (result == FERRY_CUDA_SUCCESS) {
+        work.next = queue->queued;
+        queue->queued = allocate_or_abort(sizeof work);
+        *queue->queued = work;
+        counts.launches += work.threads > 0;
+        counts.copies += work.threads == 0;
+    }
+    return end_call(result);
+}
+
+static cuda_result enqueue_copy(const char *name, void *stream, ferry_move_kind kind, uint64_t to,
+                                uint64_t from, size_t size) {
+    return enqueue(name, stream, (operation){.kind = kind, .move = {to, from, size, 0}});
+}
+
+/* After a failure the work is lost. */
+static cuda_result cuStreamSynchronize(void *stream) {
+    cuda_result result = begin_work(__func__);
+    resource *queue = stream == NULL ? NULL : resource_of(stream, STREAM);
+    result = result != 0 ? result : use_stream(stream);
+    while (queue != NULL && queue->queued != NULL) {
+        operation *work = queue->queued;
+        queue->queued = work->next;
+        if (result == FERRY_CUDA_SUCCESS) {
+            (work->threads > 0 ? run_kernel : run_copy)(work);
+        }
+        free(work);
+    }
+    return end_call(result);
+}
+
+static cuda_result cuStreamCreate(void **stream, unsigned flags) {
+    const cuda_result result = begin_work(__func__);
+    if (flags != FERRY_CU_STREAM_NON_BLOCKING) {
+        misuse("a stream that would wait for the legacy default stream");
+    }
+    if (result == FERRY_CUDA_SUCCESS) {
+        *stream = add_resource(STREAM, current_device());
+    }
+    return end_call(result);
+}
+
+static cuda_result cuStreamDestroy(void *stream) {
+    const cuda_result result = begin_work(__func__);
+    remove_resource(resource_of(stream, STREAM));
+    return end_call(result);
+}
+
+static cuda_result cuStreamIsCapturing(void *stream, unsigned *status) {
+    const cuda_result result = begin_work(__func__);
+    const cuda_result state = capture_state(stream);
+    *status = stream != NULL && state != FERRY_CUDA_SUCCESS;
+    return end_call(result != 0 || stream != NULL ? result : state);
+}
+
+static cuda_result cuMemcpyHtoDAsync(uint64_t to, const void *from, size_t size, void *stream) {
+    return enqueue_copy(__func__, stream, FERRY_MOVE_UP, to, (uintptr_t)from, size);
+}
+
+static cuda_result cuMemcpyDtoHAsync(void *to, uint64_t from, size_t size, void *stream) {
+    return enqueue_copy(__func__, stream, FERRY_MOVE_DOWN, (uintptr_t)to, from, size);
+}
+
+static cuda_result cuMemcpyDtoDAsync(uint64_t to, uint64_t from, size_t size, void *stream) {
+    return enqueue_copy(__func__, stream, FERRY_MOVE_ACROSS, to, from, size);
+}
+
+static cuda_result cuMemsetD8Async(uint64_t to, unsigned char value, size_t size, void *stream) {
+    return enqueue_copy(__func__, stream, FERRY_MOVE_ZERO, to, value, size);
+}
+
+static cuda_result cuModuleLoadData(void **module, const void *image) {
+    const cuda_result result = begin_work(__func__);
+    if (strstr(image, ".entry " MOVE_KERNEL_NAME "(") == NULL) {
+        misuse("a module without the move kernel");
+    }
+    if (result == FERRY_CUDA_SUCCESS) {
+        *module = add_resource(MODULE, current_device());
+    }
+    return end_call(result);
+}
+
+static cuda_result cuModuleUnload(void *module) {
+    const cuda_result result = begin_work(__func__);
+    remove_resource(resource_of(module, MODULE));
+    return end_call(result);
+}
+
+static cuda_result cuModuleGetFunction(void **function, void *module, const char *name) {
+    const cuda_result result = begin_work(__func__);
+    if (strcmp(name, MOVE_KERNEL_NAME) != 0) {
+        misuse("an unknown kernel");
+    }
+    *function = resource_of(module, MODULE);
+    return end_call(result);
+}
+
+/* NOLINTNEXTLINE(readability-function-size): the parameters are the driver's */
+static cuda_result cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                  unsigned block_x, unsigned block_y, unsigned block_z,
+                                  unsigned shared_size, void *stream, void **parameters,
+                                  void **extra) {
+    lock_state();
+    (void)resource_of(function, MODULE);
+    unlock_state();
+    if (grid_x == 0 || block_x == 0 || block_x > 1024 || grid_y * grid_z * block_y * block_z != 1 ||
+        shared_size != 0 || extra != NULL) {
+        misuse("a launch of a shape that the kernel does not expect");
+    }
+    const operation launch = {.job = *(const move_job *)parameters[0],
+                              .threads = (uint64_t)grid_x * block_x};
+    return enqueue(__func__, stream, launch);
+}
+
+void offer_streams(cuda_driver *driver) {
+    driver->cuStreamSynchronize = cuStreamSynchronize;
+    driver->cuStreamCreate = cuStreamCreate;
+    driver->cuStreamDestroy = cuStreamDestroy;
+    driver->cuStreamIsCapturing = cuStreamIsCapturing;
+    driver->cuMemcpyHtoDAsync = cuMemcpyHtoDAsync;
+    driver->cuMemcpyDtoHAsync = cuMemcpyDtoHAsync;
+    driver->cuMemcpyDtoDAsync = cuMemcpyDtoDAsync;
+    driver->cuMemsetD8Async = cuMemsetD8Async;
+    driver->cuModuleLoadData = cuModuleLoadData;
+    driver->cuModuleUnload = cuModuleUnload;
+    driver->cuModuleGetFunction = cuModuleGetFunction;
+    driver->cuLaunchKernel = cuLaunchKernel;
+}
