@@ -1,0 +1,6 @@
+# Examples of each promise of the public interface, on the simulated device: one file a topic.
+file(GLOB topics CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS topics)
+  get_filename_component(topic ${source} NAME_WE)
+  ferry_add_test(unit_${topic} SOURCES ${source} LIBRARIES Threads::Threads LABELS unit)
+endforeach()
