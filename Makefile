@@ -30,8 +30,9 @@ define build
 $(call need,cmake,cmake)
 $(call need,$(firstword $(CC)),gcc)
 cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_TARGET_MESSAGES=OFF $(3) $(CMAKE_ARGS)
-cmake --build "$(1)" --parallel $(JOBS) --target $(2)
+$(cmake_build) "$(1)" --parallel $(JOBS) --target $(2)
 endef
+cmake_build = MAKEFLAGS=--no-print-directory cmake --build
 variant = $(call build,$(BUILD)-$(1),$(2),$(3))
 ctest = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
@@ -63,7 +64,7 @@ package:
 	$(call need,dpkg-shlibdeps,dpkg-dev)
 	$(call need,file,file)
 	$(call variant,package,all,-DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX=/usr)
-	cmake --build "$(BUILD)-package" --target package_source package
+	$(cmake_build) "$(BUILD)-package" --target package_source package
 
 valgrind:
 	$(call need,valgrind,valgrind)
