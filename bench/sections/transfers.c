@@ -58,10 +58,16 @@ static void mirror_on_device(void *state, bool checked) {
     }
 }
 
+/* Mirroring twice gives the first tree again, so the last run alone would prove nothing. */
+static void check_host_every_run(void *state, bool checked) {
+    (void)checked;
+    check_host(state, true);
+}
+
 void measure_relinked_pull(trial *self) {
     upload(self);
     self->flags = 0;
-    const steps series = {mirror_on_device, pull, check_host};
+    const steps series = {mirror_on_device, pull, check_host_every_run};
     record(self->load->name, "relinked_pull", median_time(series, self));
     free_copy(self);
 }
