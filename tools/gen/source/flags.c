@@ -1,0 +1,115 @@
+#include "source/flags.h"
+
+#include "base/files.h"
+#include "source/cursor.h"
+
+#include <clang-c/CXCompilationDatabase.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef enum { VALUE_TEXT, VALUE_FOLDER, VALUE_FILE } ValueKind;
+
+/* A command may be that of any compiler, so only what changes the meaning of a header is kept. */
+static const struct {
+    const char *name;
+    ValueKind kind;
+} flags_with_values[] = {
+    {"-D", VALUE_TEXT},          {"-U", VALUE_TEXT},          {"-I", VALUE_FOLDER},
+    {"-isystem", VALUE_FOLDER},  {"-iquote", VALUE_FOLDER},   {"-idirafter", VALUE_FOLDER},
+    {"-isysroot", VALUE_FOLDER}, {"--sysroot", VALUE_FOLDER}, {"-include", VALUE_FILE},
+    {"-imacros", VALUE_FILE},
+};
+
+static bool is_kept_switch(const char *flag) {
+    if (starts_with(flag, "-std=")) {
+        return strstr(flag, "++") == NULL;
+    }
+    return is_among(flag, "-ansi -pthread -nostdinc -m32 -m64 -fopenmp -fms-extensions "
+                          "-fshort-enums -fsigned-char -funsigned-char");
+}
+
+/* The value of "-Ivalue", "-I value" or "--sysroot=value"; NULL if the flag is another one. */
+static const char *value_of(const List *flags, size_t index, const char *name) {
+    const char *flag = flags->items[index];
+    if (!starts_with(flag, name) || equals(flag, "-include-pch")) {
+        return NULL;
+    }
+    const char *rest = flag + strlen(name);
+    if (*rest == '\0') {
+        return index + 1 < flags->count ? flags->items[index + 1] : NULL;
+    }
+    return rest + (*rest == '=');
+}
+
+static void keep_flag(List *kept, const List *words, size_t index, const char *folder) {
+    if (is_kept_switch(words->items[index])) {
+        list_add(kept, words->items[index]);
+    }
+    for (size_t i = 0; i < sizeof flags_with_values / sizeof *flags_with_values; i++) {
+        const ValueKind kind = flags_with_values[i].kind;
+        const char *value = value_of(words, index, flags_with_values[i].name);
+        if (value == NULL || equals(value, "-Xclang")) {
+            continue;
+        }
+        const char *path = path_in(folder, value);
+        const bool is_path = kind == VALUE_FOLDER || (kind == VALUE_FILE && !access(path, F_OK));
+        list_add(kept, flags_with_values[i].name);
+        list_add(kept, is_path ? path : value);
+    }
+}
+
+static List flags_of(CXCompileCommand command) {
+    const char *folder = take_string(clang_CompileCommand_getDirectory(command));
+    List words = {0};
+    for (unsigned i = 1; i < clang_CompileCommand_getNumArgs(command); i++) {
+        list_add(&words, take_string(clang_CompileCommand_getArg(command, i)));
+    }
+    List kept = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        keep_flag(&kept, &words, i, folder);
+    }
+    return kept;
+}
+
+List flags_from_database(const char *database, const char *header) {
+    const char *name = "compile_commands.json";
+    const char *folder = ends_with(database, name) ? folder_of(database) : database;
+    const char *path = path_in(folder, name);
+    require_readable(path);
+    CXCompilationDatabase_Error error = CXCompilationDatabase_NoError;
+    CXCompilationDatabase opened = clang_CompilationDatabase_fromDirectory(folder, &error);
+    if (error != CXCompilationDatabase_NoError) {
+        fail("%s is not a compilation database", path);
+    }
+    /* A header has no command of its own: libclang gives that of the most similar source. */
+    CXCompileCommands commands =
+        clang_CompilationDatabase_getCompileCommands(opened, real_path(header));
+    if (clang_CompileCommands_getSize(commands) == 0) {
+        clang_CompilationDatabase_dispose(opened);
+        fail("%s has no command that suits %s", path, header);
+    }
+    const List flags = flags_of(clang_CompileCommands_getCommand(commands, 0));
+    clang_CompileCommands_dispose(commands);
+    clang_CompilationDatabase_dispose(opened);
+    return flags;
+}
+
+static void add_values(List *values, const List *flags, const char *name) {
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *value = value_of(flags, i, name);
+        if (value != NULL) {
+            list_add(values, value);
+        }
+    }
+}
+
+List include_folders(const List *flags) {
+    List folders = {0};
+    add_values(&folders, flags, "-iquote");
+    add_values(&folders, flags, "-I");
+    add_values(&folders, flags, "-isystem");
+    list_add(&folders, "/usr/local/include");
+    list_add(&folders, "/usr/include");
+    add_values(&folders, flags, "-idirafter");
+    return folders;
+}
