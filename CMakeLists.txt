@@ -18,10 +18,8 @@ endif()
 find_package(Threads REQUIRED)
 include(cmake/library.cmake)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/mpi/CMakeLists.txt)
-  add_subdirectory(mpi)
-endif()
-if(PROJECT_IS_TOP_LEVEL AND EXISTS ${PROJECT_SOURCE_DIR}/tools/gen/CMakeLists.txt)
+add_subdirectory(mpi)
+if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tools/gen)
 endif()
 
