@@ -1,11 +1,17 @@
 /* Runs the cases that suit the number of ranks, or the one that is named. */
 #include "suite.h"
 
-/* These exist only under AddressSanitizer. */
+/* These matter only under AddressSanitizer. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __attribute__((weak)) void __lsan_disable(void);
 __attribute__((weak)) void __lsan_enable(void);
 __attribute__((weak)) void __lsan_do_leak_check(void);
+const char *__lsan_default_suppressions(void);
+
+/* Open MPI's launcher library also leaks on a thread of its own. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libpmix\n";
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 int rank;
