@@ -48,7 +48,7 @@ static int generate(const Options *options, const List *flags, CXTranslationUnit
         list_add(&includes, include_line_for(options->headers.items[i], folder, flags));
     }
     const char *text = header_text(read_names(unit), &options->roots, &includes);
-    if (options->depfile != NULL) {
+    if (options->output != NULL && options->depfile != NULL) {
         write_file(options->depfile, make_rule(options->output, &inputs));
     }
     write_file(options->output, text);

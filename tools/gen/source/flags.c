@@ -28,15 +28,19 @@ static bool is_kept_switch(const char *flag) {
                           "-fshort-enums -fsigned-char -funsigned-char");
 }
 
+static const char *flag_at(const List *flags, size_t index) {
+    return index < flags->count ? flags->items[index] : NULL;
+}
+
 /* The value of "-Ivalue", "-I value" or "--sysroot=value"; NULL if the flag is another one. */
 static const char *value_of(const List *flags, size_t index, const char *name) {
-    const char *flag = flags->items[index];
-    if (!starts_with(flag, name) || equals(flag, "-include-pch")) {
+    const char *flag = flag_at(flags, index);
+    if (flag == NULL || !starts_with(flag, name) || equals(flag, "-include-pch")) {
         return NULL;
     }
     const char *rest = flag + strlen(name);
     if (*rest == '\0') {
-        return index + 1 < flags->count ? flags->items[index + 1] : NULL;
+        return flag_at(flags, index + 1);
     }
     return rest + (*rest == '=');
 }

@@ -5,6 +5,14 @@
 
 #define COUNT_WORDS "n nb nr num number count cnt len length size sz bytes nbytes"
 
+typedef struct Name {
+    List words;
+    List word_stems;
+    const char *glued; /* the words without anything between them */
+    const char *stem;  /* of `glued` */
+    List subjects;     /* what it may be the count of */
+} Name;
+
 List words_of(const char *name) {
     List words = {0};
     while (*(name += strspn(name, "_")) != '\0') {
@@ -24,11 +32,6 @@ List words_of(const char *name) {
     return words;
 }
 
-static const char *glued(const char *name) {
-    const List words = words_of(name);
-    return join(&words, "");
-}
-
 /* The same for the singular and the plural, though rarely a word itself. */
 static const char *stem_of(const char *word) {
     static const char *const endings[] = {"ices", "ex", "ix", "ies", "y", "ren"};
@@ -45,8 +48,7 @@ static const char *stem_of(const char *word) {
 }
 
 /* The stems of what remains of the name without a count word at one end. */
-static List subjects_of(const char *count) {
-    const char *name = glued(count);
+static List subjects_of(const char *name) {
     List subjects = {0};
     for (size_t cut = 1; cut < strlen(name); cut++) {
         if (is_among(slice(name, cut), COUNT_WORDS " numof numberof")) {
@@ -59,14 +61,31 @@ static List subjects_of(const char *count) {
     return subjects;
 }
 
-static Likeness likeness_of_subject(const char *subject, const char *counted) {
-    const char *whole = stem_of(glued(counted));
+/* Each name is compared with every sibling's, so it is taken apart only once. */
+static const Name *analysed(const char *spelling) {
+    static Table known;
+    Name *name = table_get(&known, spelling);
+    if (name == NULL) {
+        name = NEW(Name);
+        name->words = words_of(spelling);
+        name->glued = join(&name->words, "");
+        name->stem = stem_of(name->glued);
+        name->subjects = subjects_of(name->glued);
+        for (size_t i = 0; i < name->words.count; i++) {
+            list_add(&name->word_stems, stem_of(name->words.items[i]));
+        }
+        table_add(&known, spelling, name);
+    }
+    return name;
+}
+
+static Likeness likeness_of_subject(const char *subject, const Name *counted) {
+    const char *whole = counted->stem;
     if (equals(subject, whole)) {
         return LIKE_WHOLE_NAME;
     }
-    const List words = words_of(counted);
-    for (size_t i = 0; i < words.count; i++) {
-        if (equals(subject, stem_of(words.items[i]))) {
+    for (size_t i = 0; i < counted->word_stems.count; i++) {
+        if (equals(subject, counted->word_stems.items[i])) {
             return LIKE_ONE_WORD;
         }
     }
@@ -76,23 +95,24 @@ static Likeness likeness_of_subject(const char *subject, const char *counted) {
 }
 
 Likeness likeness(const char *count, const char *counted) {
-    const List subjects = subjects_of(count);
+    const List *subjects = &analysed(count)->subjects;
     Likeness best = UNLIKE;
-    for (size_t i = 0; i < subjects.count; i++) {
-        const Likeness found = likeness_of_subject(subjects.items[i], counted);
+    for (size_t i = 0; i < subjects->count; i++) {
+        const Likeness found = likeness_of_subject(subjects->items[i], analysed(counted));
         best = found > best ? found : best;
     }
     return best;
 }
 
 bool is_bare_count(const char *name) {
-    return is_among(glued(name), COUNT_WORDS " l") || likeness(name, "elements") != UNLIKE;
+    return is_among(analysed(name)->glued, COUNT_WORDS " l") ||
+           likeness(name, "elements") != UNLIKE;
 }
 
 bool has_word(const char *name, const char *words) {
-    const List own = words_of(name);
-    for (size_t i = 0; i < own.count; i++) {
-        if (is_among(own.items[i], words)) {
+    const List *own = &analysed(name)->words;
+    for (size_t i = 0; i < own->count; i++) {
+        if (is_among(own->items[i], words)) {
             return true;
         }
     }
@@ -104,6 +124,6 @@ bool has_count_word(const char *name) {
 }
 
 bool is_plural(const char *name) {
-    const char *word = glued(name);
+    const char *word = analysed(name)->glued;
     return (ends_with(word, "s") && !ends_with(word, "ss")) || ends_with(word, "children");
 }
