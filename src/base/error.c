@@ -15,6 +15,14 @@ void ferry_set_error(const char *format, ...) {
     memcpy(last_message, message, strlen(message) + 1);
 }
 
+void ferry_message_save(ferry_message *message) {
+    memcpy(message->text, last_message, strlen(last_message) + 1);
+}
+
+void ferry_message_restore(const ferry_message *message) {
+    memcpy(last_message, message->text, strlen(message->text) + 1);
+}
+
 void ferry_outcome_note(ferry_outcome *outcome, ferry_status status) {
     ferry_status none = FERRY_OK;
     if (status != FERRY_OK && atomic_compare_exchange_strong(&outcome->status, &none, status)) {

@@ -12,10 +12,15 @@ enum { FERRY_MESSAGE_SIZE = 1024 };
 __attribute__((format(printf, 1, 2), cold)) void ferry_set_error(const char *format, ...);
 
 /* Sets ferry_error() and gives `status`. As a macro it lets the analyser see the result. */
-#define ferry_fail(status, ...) (ferry_set_error(__VA_ARGS__), (status))
+#define ferry_fail(status, ...) (ferry_set_error(__VA_ARGS__), (ferry_status)(status))
 
 static inline ferry_status ferry_out_of_memory(size_t size) {
     return ferry_fail(FERRY_E_HOST_MEMORY, "out of host memory: %zu bytes were needed", size);
+}
+
+/* Whether the cause lies in the user's structure, so that the message should have a path. */
+static inline bool ferry_is_about_data(ferry_status status) {
+    return status >= FERRY_E_POINTER && status <= FERRY_E_LIMIT;
 }
 
 /* Returns from the calling function unless the call succeeds. */
@@ -26,6 +31,14 @@ static inline ferry_status ferry_out_of_memory(size_t size) {
             return tried_;                                                                         \
         }                                                                                          \
     } while (0)
+
+/* The calling thread's message, put aside around a step whose failure does not count. */
+typedef struct ferry_message {
+    char text[FERRY_MESSAGE_SIZE];
+} ferry_message;
+
+void ferry_message_save(ferry_message *message);
+void ferry_message_restore(const ferry_message *message);
 
 /* The first failure among several threads. */
 typedef struct ferry_outcome {

@@ -26,7 +26,9 @@ static inline void check_that(int holds, const char *text, const char *file, int
 
 static inline void *zeroed_or_abort(size_t count, size_t size) {
     void *block = calloc(count == 0 ? 1 : count, size);
-    CHECK(block != NULL);
+    if (block == NULL) {
+        abort();
+    }
     return block;
 }
 

@@ -23,7 +23,7 @@ FERRY_CALL_ ferry_flat_open_(ferry_flat_ **flat, ferry_flat_header_ *header, con
 
 /* Writes the bytes from `offset` on, on several threads where that pays. */
 FERRY_API_ void ferry_flat_pack_(const ferry_flat_ *flat, uint64_t offset, size_t size,
-                                 void *piece);
+                                 void *bytes);
 
 FERRY_API_ void ferry_flat_close_(ferry_flat_ *flat);
 

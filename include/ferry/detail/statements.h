@@ -100,7 +100,7 @@
         FERRY_NEED_OBJECTS_(T, p);                                                                 \
         FERRY_NEED_IN_(flags, surplus,                                                             \
                        "ferry: FERRY_OBJECT takes only FERRY_IN; a count needs FERRY_OBJECTS");    \
-        FERRY_RUN_(OBJECTS, flags, FERRY_ELEMENT_TYPE_(T), p, FERRY_TYPE(T), 1, 0)                 \
+        FERRY_RUN_(INSIDE, flags, FERRY_ELEMENT_TYPE_(T), p, FERRY_TYPE(T), 1, 0)                  \
     } while (0)
 
 #define FERRY_OBJECTS_(T, p, n, flags, surplus, ...)                                               \

@@ -1,0 +1,48 @@
+/* Which host memory may be read or written, learnt without touching it. What is learnt holds for
+ * one call only, because the user's mappings change between calls. */
+#ifndef FERRY_BASE_ACCESS_H
+#define FERRY_BASE_ACCESS_H
+
+#include "base/address.h"
+#include "base/list.h"
+
+#include <ferry/status.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef enum ferry_permission {
+    FERRY_READABLE,
+    FERRY_WRITABLE,
+    FERRY_RESERVED, /* mapped but closed, as all device memory is */
+    FERRY_PERMISSIONS
+} ferry_permission;
+
+typedef FERRY_LIST(ferry_span) ferry_spans;
+
+/* Any number of threads may share one. */
+typedef struct ferry_access {
+    pthread_mutex_t lock;
+    atomic_uint probes;
+    atomic_bool has_map;
+    ferry_spans spans[FERRY_PERMISSIONS];
+} ferry_access;
+
+#define FERRY_ACCESS_INIT                                                                          \
+    { .lock = PTHREAD_MUTEX_INITIALIZER }
+
+/* Gives memory with that permission around `address`: all `size` bytes if they have it, as many as
+ * have it otherwise, and an empty span if the first has not. */
+ferry_status ferry_access_find(ferry_access *access, ferry_permission permission, uint64_t address,
+                               uint64_t size, ferry_span *span);
+
+/* Leaves `span` alone if it holds the bytes already. */
+static inline ferry_status ferry_access_update(ferry_access *access, ferry_permission permission,
+                                               uint64_t address, uint64_t size, ferry_span *span) {
+    return ferry_span_holds(*span, address, size)
+               ? FERRY_OK
+               : ferry_access_find(access, permission, address, size, span);
+}
+
+void ferry_access_free(ferry_access *access);
+
+#endif

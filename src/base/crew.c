@@ -1,0 +1,241 @@
+#include "base/crew.h"
+
+#include "base/address.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+
+enum { SPIN_NANOSECONDS = 100000, TIDY_SECONDS = 2 };
+
+/* `roster` counts the open seats in its upper half and the workers at work in its lower half. */
+enum { ONE_SEAT = 1 << 16, WORKING_MASK = ONE_SEAT - 1 };
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t wanted;
+    pthread_cond_t finished;
+    pthread_t workers[FERRY_MOST_THREADS];
+    unsigned worker_count;
+    uint64_t tidy_requests;
+    bool tidy_is_due;
+    bool tidy_has_watcher;
+    bool closing;
+    atomic_bool taken;
+    atomic_uint roster;
+    ferry_work *work;
+    void *argument;
+} crew = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .wanted = PTHREAD_COND_INITIALIZER,
+          .finished = PTHREAD_COND_INITIALIZER};
+
+static void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+bool ferry_spin_until(bool (*ready)(const void *), const void *argument) {
+    const uint64_t deadline = ferry_nanoseconds() + SPIN_NANOSECONDS;
+    for (unsigned round = 1; !ready(argument); round++) {
+        if (round % 32 == 0 && ferry_nanoseconds() > deadline) {
+            return false;
+        }
+        relax();
+    }
+    return true;
+}
+
+static bool has_open_seat(const void *unused) {
+    (void)unused;
+    return crew.roster >= ONE_SEAT;
+}
+
+static bool nobody_works(const void *unused) {
+    (void)unused;
+    return (crew.roster & WORKING_MASK) == 0;
+}
+
+/* With the lock held: sleeps, and trims the kept memory if no transfer ends meanwhile. */
+static void sleep_then_tidy(void) {
+    const uint64_t requests = crew.tidy_requests;
+    struct timespec deadline;
+    (void)clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += TIDY_SECONDS;
+    crew.tidy_has_watcher = true;
+    const int result = pthread_cond_timedwait(&crew.wanted, &crew.lock, &deadline);
+    crew.tidy_has_watcher = false;
+    if (result == ETIMEDOUT && requests == crew.tidy_requests) {
+        crew.tidy_is_due = false;
+        pthread_mutex_unlock(&crew.lock);
+        ferry_memory_trim(0);
+        pthread_mutex_lock(&crew.lock);
+    }
+}
+
+/* False when the process ends. */
+static bool await_open_seat(void) {
+    if (ferry_spin_until(has_open_seat, NULL)) {
+        return true;
+    }
+    pthread_mutex_lock(&crew.lock);
+    while (!has_open_seat(NULL) && !crew.closing) {
+        if (crew.tidy_is_due && !crew.tidy_has_watcher) {
+            sleep_then_tidy();
+        } else {
+            pthread_cond_wait(&crew.wanted, &crew.lock);
+        }
+    }
+    const bool closing = crew.closing;
+    pthread_mutex_unlock(&crew.lock);
+    return !closing;
+}
+
+static void *serve(void *unused) {
+    while (await_open_seat()) {
+        unsigned roster = crew.roster;
+        if (roster < ONE_SEAT ||
+            !atomic_compare_exchange_weak(&crew.roster, &roster, roster - ONE_SEAT + 1)) {
+            continue;
+        }
+        crew.work(crew.argument, roster / ONE_SEAT);
+        if (atomic_fetch_sub(&crew.roster, 1) == 1) {
+            pthread_mutex_lock(&crew.lock);
+            pthread_cond_signal(&crew.finished);
+            pthread_mutex_unlock(&crew.lock);
+        }
+    }
+    return unused;
+}
+
+/* With the lock held. A thread that does not start leaves more work for the others. */
+static void start_workers(unsigned wanted) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    /* The user's signals are not for our threads, but a fault in a description is. */
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (crew.worker_count < wanted &&
+           pthread_create(&crew.workers[crew.worker_count], NULL, serve, NULL) == 0) {
+        crew.worker_count++;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool ferry_crew_recruit(unsigned threads, ferry_work *work, void *argument) {
+    if (threads < 2 || atomic_exchange(&crew.taken, true)) {
+        return false;
+    }
+    crew.work = work;
+    crew.argument = argument;
+    crew.roster = (threads - 1) * ONE_SEAT;
+    pthread_mutex_lock(&crew.lock);
+    if (crew.worker_count < threads - 1 && !crew.closing) {
+        start_workers(threads - 1);
+    }
+    pthread_mutex_unlock(&crew.lock);
+    pthread_cond_broadcast(&crew.wanted);
+    return true;
+}
+
+void ferry_crew_dismiss(void) {
+    atomic_fetch_and(&crew.roster, WORKING_MASK);
+    if (!ferry_spin_until(nobody_works, NULL)) {
+        pthread_mutex_lock(&crew.lock);
+        while (!nobody_works(NULL)) {
+            pthread_cond_wait(&crew.finished, &crew.lock);
+        }
+        pthread_mutex_unlock(&crew.lock);
+    }
+    crew.taken = false;
+}
+
+typedef struct parallel_loop {
+    ferry_step *step;
+    void *argument;
+    size_t count;
+    _Atomic size_t next;
+    ferry_outcome outcome;
+} parallel_loop;
+
+static void run_steps(void *argument, unsigned seat) {
+    parallel_loop *loop = argument;
+    for (size_t i = loop->next++; i < loop->count && !ferry_outcome_failed(&loop->outcome);
+         i = loop->next++) {
+        ferry_outcome_note(&loop->outcome, loop->step(loop->argument, seat, i));
+    }
+}
+
+ferry_status ferry_parallel(unsigned threads, size_t count, ferry_step *step, void *argument) {
+    parallel_loop loop;
+    loop.step = step;
+    loop.argument = argument;
+    loop.count = count;
+    atomic_init(&loop.next, 0);
+    ferry_outcome_init(&loop.outcome);
+    const bool helped = ferry_crew_recruit((unsigned)ferry_min(threads, count), run_steps, &loop);
+    run_steps(&loop, 0);
+    if (helped) {
+        ferry_crew_dismiss();
+    }
+    return ferry_outcome_raise(&loop.outcome);
+}
+
+bool ferry_crew_tidy_later(void) {
+    pthread_mutex_lock(&crew.lock);
+    crew.tidy_requests++;
+    crew.tidy_is_due = true;
+    if (!crew.tidy_has_watcher) {
+        pthread_cond_signal(&crew.wanted);
+    }
+    const bool has_worker = crew.worker_count != 0;
+    pthread_mutex_unlock(&crew.lock);
+    return has_worker;
+}
+
+unsigned ferry_usable_cpus(void) {
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) {
+        return FERRY_MOST_THREADS; /* it fails only where there are too many for the set */
+    }
+    return (unsigned)ferry_min((uint64_t)CPU_COUNT(&cpus), FERRY_MOST_THREADS);
+}
+
+static void forget_workers(void) {
+    pthread_mutex_init(&crew.lock, NULL);
+    pthread_cond_init(&crew.wanted, NULL);
+    pthread_cond_init(&crew.finished, NULL);
+    crew.worker_count = 0;
+    crew.tidy_has_watcher = false;
+    crew.taken = false;
+    crew.roster = 0;
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    (void)pthread_atfork(NULL, NULL, forget_workers);
+}
+
+/* Idle workers must be gone before a dlclose unmaps their code. Busy ones mean an exit. */
+__attribute__((destructor)) static void stop_workers(void) {
+    if (atomic_exchange(&crew.taken, true)) {
+        return;
+    }
+    pthread_mutex_lock(&crew.lock);
+    crew.closing = true;
+    const unsigned count = crew.worker_count;
+    crew.worker_count = 0;
+    pthread_cond_broadcast(&crew.wanted);
+    pthread_mutex_unlock(&crew.lock);
+    for (unsigned i = 0; i < count; i++) {
+        pthread_join(crew.workers[i], NULL);
+    }
+    ferry_memory_trim(0);
+}

@@ -1,0 +1,47 @@
+/* A hash table from two words to a pointer that is not NULL. Zero is an empty table. */
+#ifndef FERRY_BASE_TABLE_H
+#define FERRY_BASE_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct ferry_table_entry {
+    uint64_t first;
+    uint64_t second;
+    void *value; /* NULL in a free entry */
+} ferry_table_entry;
+
+typedef struct ferry_table {
+    ferry_table_entry *entries;
+    size_t capacity; /* a power of two */
+    size_t count;
+} ferry_table;
+
+/* Every bit of both words affects every bit of the result. */
+static inline uint64_t ferry_mix(uint64_t first, uint64_t second) {
+    __extension__ const unsigned __int128 product =
+        (unsigned __int128)(first ^ 0x9e3779b97f4a7c15U) * (second ^ 0xd6e8feb86659fd93U);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline ferry_table_entry *ferry_table_probe(const ferry_table *table, uint64_t first,
+                                                   uint64_t second) {
+    const uint64_t hash = (first + second * 0xd6e8feb86659fd93U) * 0x9e3779b97f4a7c15U;
+    for (size_t i = hash >> (__builtin_clzll(table->capacity) + 1);; i++) {
+        ferry_table_entry *entry = &table->entries[i & (table->capacity - 1)];
+        if ((entry->first == first && entry->second == second) || entry->value == NULL) {
+            return entry;
+        }
+    }
+}
+
+static inline void *ferry_table_find(const ferry_table *table, uint64_t first, uint64_t second) {
+    return table->count == 0 ? NULL : ferry_table_probe(table, first, second)->value;
+}
+
+/* The key is not in the table yet. False, with the message set, if there is no memory. */
+bool ferry_table_add(ferry_table *table, uint64_t first, uint64_t second, void *value);
+void ferry_table_free(ferry_table *table);
+
+#endif
