@@ -1,0 +1,237 @@
+#include "walk/reach.h"
+
+#include "walk/failure.h"
+#include "walk/image.h"
+
+#include <ferry/describe.h>
+#include <inttypes.h>
+
+bool ferry_measure_elements(ferry_walk *walk, const ferry_site *site, int64_t count,
+                            uint64_t *size) {
+    if (count < 0) {
+        return ferry_refuse(walk, site, FERRY_E_LENGTH, "the count is negative: %" PRId64, count);
+    }
+    if (__builtin_mul_overflow((uint64_t)count, site->element_size, size) ||
+        *size >= FERRY_ADDRESS_END) {
+        return ferry_refuse(walk, site, FERRY_E_LENGTH,
+                            "%" PRId64 " elements of %zu bytes overflow the address space", count,
+                            site->element_size);
+    }
+    return true;
+}
+
+bool ferry_check_limit(ferry_walk *walk, const ferry_site *site, uint64_t size) {
+    return size <= walk->route->max_bytes ||
+           ferry_refuse(walk, site, FERRY_E_LIMIT,
+                        "%" PRIu64 " bytes are more than the context's max_bytes, %" PRIu64, size,
+                        walk->route->max_bytes);
+}
+
+bool ferry_read_pointer(ferry_walk *walk, const void *place, ferry_finding *finding) {
+    const unsigned char *exact = place;
+    finding->place = ferry_address_of(place);
+    finding->width = sizeof(void *);
+    if (walk->images != NULL &&
+        !ferry_image_locate(walk, finding->site, place, sizeof(void *), &finding->place, &exact)) {
+        return false;
+    }
+    finding->value = ferry_load(exact, sizeof(void *));
+    return true;
+}
+
+static const char *remedy(const ferry_walk *walk, const ferry_site *site, uint64_t address) {
+    const ferry_route *route = walk->route;
+    if (route->is_device_address != NULL && route->is_device_address(route->device, address)) {
+        return site == NULL ? "; it is a device address, which FERRY_DOWNLOAD takes"
+                            : "; it is a device address, which FERRY_KEEP passes on unchanged";
+    }
+    if (site == NULL || (site->statement != FERRY_STATEMENT_ARRAY && !(site->flags & FERRY_OUT))) {
+        return "";
+    }
+    return "; an output that nobody has set should be NULL, with FERRY_OUT";
+}
+
+static bool refuse_unreadable(ferry_walk *walk, const ferry_site *site, uint64_t start,
+                              uint64_t size, ferry_span found) {
+    if (!ferry_span_holds(found, start, 1)) {
+        return ferry_refuse(walk, site, FERRY_E_POINTER,
+                            "0x%" PRIx64 " is not readable host memory%s", start,
+                            remedy(walk, site, start));
+    }
+    return ferry_refuse(walk, site, FERRY_E_LENGTH,
+                        "%" PRIu64 " bytes at 0x%" PRIx64
+                        " run off readable host memory after %" PRIu64,
+                        size, start, found.end - start);
+}
+
+/* Leaves the best span in readable[0]. Two are kept, for a table and its rows. */
+static bool find_readable(ferry_walk *walk, uint64_t start, uint64_t size) {
+    if (ferry_span_holds(walk->readable[0], start, size)) {
+        return true;
+    }
+    ferry_span found = walk->readable[1];
+    walk->readable[1] = walk->readable[0];
+    const ferry_status status =
+        ferry_access_update(walk->route->access, FERRY_READABLE, start, size, &found);
+    walk->readable[0] = found;
+    return ferry_walk_try(walk, NULL, status);
+}
+
+static bool find_bounded(ferry_walk *walk, uint64_t start, uint64_t size) {
+    const ferry_territory *bounds = &walk->route->bounds;
+    if (!ferry_span_holds(walk->bounded, start, size)) {
+        walk->bounded = bounds->find(bounds->argument, start, size);
+    }
+    return ferry_span_holds(walk->bounded, start, size);
+}
+
+/* A comparison reads what kernels may have changed, so it stays within the copy. A single object
+ * is spared the search: its pointer is unchanged, or else a device address, which is unreadable. */
+static bool is_bounded(const ferry_walk *walk, const ferry_site *site) {
+    return walk->route->purpose == FERRY_TO_COMPARE && site != NULL &&
+           site->statement != FERRY_STATEMENT_INSIDE;
+}
+
+bool ferry_reach_host(ferry_walk *walk, const ferry_site *site, uint64_t start, uint64_t size) {
+    if (is_bounded(walk, site)) {
+        return find_bounded(walk, start, size) ||
+               ferry_refuse(walk, site, FERRY_E_LENGTH, "the shape has changed");
+    }
+    return find_readable(walk, start, size) &&
+           (ferry_span_holds(walk->readable[0], start, size) ||
+            refuse_unreadable(walk, site, start, size, walk->readable[0]));
+}
+
+bool ferry_reach_further(ferry_walk *walk, const ferry_site *site, uint64_t start, uint64_t size) {
+    if (walk->images != NULL) {
+        ferry_view view;
+        const ferry_wish wish = {.address = start, .size = size, .is_further = true};
+        return ferry_image_view(walk, site, wish, &view);
+    }
+    if (is_bounded(walk, site)) {
+        return ferry_reach_host(walk, site, start, size);
+    }
+    return find_readable(walk, start, size) &&
+           (ferry_span_holds(walk->readable[0], start, size) ||
+            ferry_refuse(walk, site, FERRY_E_LENGTH,
+                         "%" PRIu64 " bytes at 0x%" PRIx64 " run off readable host memory", size,
+                         start));
+}
+
+static bool measure_host_string(ferry_walk *walk, ferry_finding *finding) {
+    const ferry_site *site = finding->site;
+    const uint64_t unit = site->element_size;
+    uint64_t scanned = 0;
+    if (!ferry_reach_host(walk, site, finding->start, unit)) {
+        return false;
+    }
+    /* The host may have freed a string that does not come back. */
+    if (is_bounded(walk, site) && !(finding->tag & FERRY_DOWN)) {
+        return true;
+    }
+    for (;;) {
+        const uint64_t from = finding->start + scanned;
+        const ferry_span span = is_bounded(walk, site) ? walk->bounded : walk->readable[0];
+        if (!ferry_span_holds(span, from, unit)) {
+            return ferry_refuse(walk, site, FERRY_E_LENGTH,
+                                "the string at 0x%" PRIx64 " has no terminator in the %" PRIu64
+                                " bytes that are readable there",
+                                finding->start, scanned);
+        }
+        const uint64_t size = ferry_string_size(ferry_bytes_at(from), unit, span.end - from);
+        if (size != 0) {
+            finding->size = scanned + size;
+            finding->used = finding->size;
+            return true;
+        }
+        scanned += (span.end - from) / unit * unit;
+        if (is_bounded(walk, site)) {
+            (void)find_bounded(walk, finding->start + scanned, unit);
+        } else if (!find_readable(walk, finding->start + scanned, unit)) {
+            return false;
+        }
+    }
+}
+
+static bool is_string(const ferry_finding *finding) {
+    return finding->site != NULL && finding->site->statement == FERRY_STATEMENT_STRING;
+}
+
+static bool reach_in_place(ferry_walk *walk, ferry_finding *finding) {
+    const ferry_territory *base = &walk->route->base;
+    if (base->find != NULL && finding->site != NULL) {
+        const ferry_span span = base->find(base->argument, finding->start, finding->size);
+        if (span.start != span.end) {
+            finding->kind = FERRY_SLOT_BASE;
+            return ferry_span_holds(span, finding->start, finding->size) ||
+                   ferry_refuse(walk, finding->site, FERRY_E_LENGTH,
+                                "%" PRIu64 " bytes at 0x%" PRIx64
+                                " start in the base copy and end outside it",
+                                finding->size, finding->start);
+        }
+    }
+    return is_string(finding)
+               ? measure_host_string(walk, finding)
+               : ferry_reach_host(walk, finding->site, finding->start, finding->size);
+}
+
+static bool reach_in_source(ferry_walk *walk, const void *place, ferry_finding *finding) {
+    ferry_wish wish = {.address = finding->start, .size = finding->size};
+    ferry_view view = {FERRY_VIEW_HOST, 0, NULL, 0};
+    if (finding->used != finding->size) {
+        if (!ferry_image_view(walk, finding->site, wish, &view)) {
+            return false;
+        }
+        finding->tag |= view.tag;
+    }
+    wish.size = finding->used;
+    wish.is_string = is_string(finding);
+    wish.is_fresh = (finding->tag & FERRY_DOWN) != 0;
+    if (finding->used != 0) {
+        if (!ferry_image_view(walk, finding->site, wish, &view)) {
+            return false;
+        }
+        ferry_finding_take_view(finding, &view);
+    }
+    if (wish.is_string) {
+        finding->size = view.size;
+        finding->used = view.size;
+    }
+    if (view.kind == FERRY_VIEW_BASE) {
+        finding->kind = FERRY_SLOT_BASE;
+    }
+    return place == NULL || ferry_image_expose(walk, place, finding, &view);
+}
+
+bool ferry_reach_target(ferry_walk *walk, const void *place, ferry_finding *finding) {
+    const bool is_reached = walk->images == NULL ? reach_in_place(walk, finding)
+                                                 : reach_in_source(walk, place, finding);
+    return is_reached && (finding->kind == FERRY_SLOT_BASE ||
+                          ferry_check_limit(walk, finding->site, finding->size));
+}
+
+/* Where ferry allocates on the host, such a pointer gets a byte, so that `free` accepts it. */
+bool ferry_reach_nothing(ferry_walk *walk, ferry_finding *finding) {
+    const ferry_route *route = walk->route;
+    bool is_granted = false;
+    finding->kind = FERRY_SLOT_EMPTY;
+    finding->tag = 0;
+    if (finding->start == 0 || finding->start >= FERRY_ADDRESS_END - 1) {
+        return true;
+    }
+    if (route->source != NULL) {
+        if (!ferry_walk_try(walk, finding->site,
+                            route->source->grant_empty(route->source, walk->seat, finding->place,
+                                                       finding->start, &is_granted,
+                                                       &finding->tag))) {
+            return false;
+        }
+    } else if (route->purpose == FERRY_TO_DESTROY) {
+        /* The byte before it counts too, for a pointer at the end of the base's memory. */
+        is_granted = route->base.find == NULL ||
+                     (route->base.find(route->base.argument, finding->start, 1).end == 0 &&
+                      route->base.find(route->base.argument, finding->start - 1, 1).end == 0);
+    }
+    finding->size = is_granted ? 1 : 0;
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Makes sure that a statement's target exists before anything reads it. What returns false here has
+ * halted the walk. */
+#ifndef FERRY_WALK_REACH_H
+#define FERRY_WALK_REACH_H
+
+#include "walk/walker.h"
+
+/* The bytes that `count` of the site's elements take. */
+bool ferry_measure_elements(ferry_walk *walk, const ferry_site *site, int64_t count,
+                            uint64_t *size);
+
+bool ferry_check_limit(ferry_walk *walk, const ferry_site *site, uint64_t size);
+
+/* Sets the finding's place and value from the pointer at `place`. */
+bool ferry_read_pointer(ferry_walk *walk, const void *place, ferry_finding *finding);
+
+/* Checks `size` bytes of host memory from `start` on. */
+bool ferry_reach_host(ferry_walk *walk, const ferry_site *site, uint64_t start, uint64_t size);
+
+/* Checks bytes whose pointer has proved good, so that only a length can be at fault. */
+bool ferry_reach_further(ferry_walk *walk, const ferry_site *site, uint64_t start, uint64_t size);
+
+/* Checks the finding's target, measures it if it is a string, and notices if it lies in the base.
+ * With a source, it makes the target readable through the pointer at `place`, unless that is NULL.
+ */
+bool ferry_reach_target(ferry_walk *walk, const void *place, ferry_finding *finding);
+
+/* Makes the finding that of a pointer with a count of 0. */
+bool ferry_reach_nothing(ferry_walk *walk, ferry_finding *finding);
+
+#endif

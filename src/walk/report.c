@@ -1,0 +1,94 @@
+#include "walk/report.h"
+
+/* A string that does not come back may be gone by the time of a pull, so its length stays out. */
+static void add_to_fingerprint(ferry_walk *walk, const ferry_finding *finding, bool inward) {
+    const bool is_measured = finding->site == NULL || (finding->tag & FERRY_DOWN) != 0 ||
+                             finding->site->statement != FERRY_STATEMENT_STRING;
+    const uint64_t spare = finding->size - finding->used;
+    const uint64_t detail =
+        finding->tag + ((uint64_t)finding->kind + 16 * spare) * 0x9e3779b97f4a7c15U;
+    ferry_add_to_fingerprint(walk, inward, finding->place, finding->start,
+                             is_measured ? finding->size : 0, detail);
+}
+
+static bool observe(ferry_walk *walk, const ferry_finding *finding, const ferry_trail **trail) {
+    ferry_observer *observer = walk->route->observer;
+    if (observer == NULL && finding->type == NULL) {
+        return true;
+    }
+    ferry_trail *step = ferry_walk_trail(walk, finding->site);
+    if (step == NULL) {
+        return ferry_walk_starve(walk);
+    }
+    step->start = finding->start;
+    step->is_array = finding->type != NULL && finding->size > finding->type->size;
+    *trail = step;
+    return observer == NULL || walk->reached <= walk->reported ||
+           ferry_walk_try(walk, finding->site, observer->statement(observer, finding, step));
+}
+
+bool ferry_announce(ferry_walk *walk, const ferry_finding *finding, const ferry_trail **trail) {
+    if (walk->reached > walk->reported) {
+        const bool inward = walk->holder != NULL && walk->holder->inward;
+        walk->has_inward_output |= inward && (finding->tag & FERRY_DOWN) != 0;
+        add_to_fingerprint(walk, finding, inward);
+        if (walk->route->is_signed && walk->holder && finding->kind == FERRY_SLOT_POINTER) {
+            ferry_add_to_signature(walk, finding->place, finding->used);
+        }
+    }
+    return !walk->route->is_traced || observe(walk, finding, trail);
+}
+
+static bool push_objects(ferry_walk *walk, const ferry_finding *finding, const ferry_trail *trail) {
+    const ferry_type *type = finding->type;
+    ferry_task task = {
+        finding->start, type, {trail}, 1, FERRY_TASK_OBJECT, (finding->tag & FERRY_DOWN) == 0};
+    if (finding->size == type->size) {
+        return ferry_push_task(walk, task);
+    }
+    task.kind = FERRY_TASK_ARRAY;
+    for (uint64_t left = finding->size / type->size; left != 0; left -= task.count) {
+        task.count = (uint32_t)ferry_min(left, UINT32_MAX);
+        if (!ferry_push_task(walk, task)) {
+            return false;
+        }
+        task.address += task.count * type->size;
+    }
+    return true;
+}
+
+static bool log_target(ferry_walk *walk, const ferry_finding *finding) {
+    const unsigned spare = finding->tag & ~(unsigned)(FERRY_TRAVELS | FERRY_MARKED);
+    return (finding->used == finding->size ||
+            ferry_log_extent(walk, finding->start, finding->size, spare, NULL)) &&
+           ferry_log_extent(walk, finding->start, finding->used, finding->tag, finding->bytes);
+}
+
+bool ferry_report_pointer(ferry_walk *walk, const ferry_finding *finding) {
+    const ferry_trail *trail = NULL;
+    if (!ferry_is_news(walk)) {
+        return true;
+    }
+    if (!ferry_announce(walk, finding, &trail)) {
+        return false;
+    }
+    if (finding->site != NULL &&
+        !ferry_log_slot(walk, finding->place, finding->kind, finding->value, finding->anchor)) {
+        return false;
+    }
+    const bool is_brought =
+        finding->kind == FERRY_SLOT_POINTER || finding->kind == FERRY_SLOT_EMPTY;
+    if (!is_brought || finding->size == 0 || (finding->tag & FERRY_MATRIX_ROW) != 0) {
+        return true;
+    }
+    if (finding->type == NULL || finding->kind == FERRY_SLOT_EMPTY) {
+        return log_target(walk, finding);
+    }
+    return (finding->size == finding->type->size || log_target(walk, finding)) &&
+           push_objects(walk, finding, trail);
+}
+
+bool ferry_report_annex(ferry_walk *walk, const ferry_annex *annex) {
+    return walk->route->purpose == FERRY_TO_COMPARE ||
+           FERRY_LIST_ADD(&walk->log->annexes, *annex) || ferry_walk_starve(walk);
+}

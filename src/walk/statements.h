@@ -1,0 +1,24 @@
+/* The statements, by family. Each gives false if it has halted the walk. */
+#ifndef FERRY_WALK_STATEMENTS_H
+#define FERRY_WALK_STATEMENTS_H
+
+#include "walk/walker.h"
+
+/* Those that bring a pointer's target. */
+bool ferry_declare_target(ferry_walk *walk, const ferry_request *request);
+bool ferry_declare_matrix(ferry_walk *walk, const ferry_request *request);
+
+/* FERRY_REFERENCE, FERRY_RELATIVE and FERRY_KEEP. */
+bool ferry_declare_link(ferry_walk *walk, const ferry_request *request);
+
+/* FERRY_MEMBER and FERRY_TAIL. */
+bool ferry_declare_embedded(ferry_walk *walk, const ferry_request *request);
+
+/* FERRY_HOST_ONLY and FERRY_DEVICE_AS. */
+bool ferry_declare_hidden(ferry_walk *walk, const ferry_request *request);
+
+/* Scratch, and an output that is NULL on the host. */
+bool ferry_is_annex(const ferry_walk *walk, const ferry_finding *finding);
+bool ferry_declare_annex(ferry_walk *walk, ferry_finding *finding, ferry_annex annex);
+
+#endif
