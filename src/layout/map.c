@@ -1,0 +1,229 @@
+#include "layout/map.h"
+
+#include "base/crew.h"
+#include "base/memory.h"
+
+enum { SMALLEST_INDEXED = 256 };
+
+/* A slice's addresses are cut into FERRY_SLICE buckets of equal width. */
+typedef struct ferry_index {
+    uint64_t *firsts;      /* each slice's first address */
+    unsigned char *shifts; /* the logarithm of each slice's bucket width */
+    uint16_t *buckets;     /* the slice's last record that starts at or before each bucket */
+} ferry_index;
+
+static ferry_status index_slice(void *argument, unsigned seat, size_t slice) {
+    const ferry_map *map = argument;
+    const ferry_record *records = map->records + slice * FERRY_SLICE;
+    const size_t count = ferry_slice_end(map, slice) - slice * FERRY_SLICE;
+    const uint64_t first = ferry_start(records);
+    const uint64_t width = ferry_start(records + count - 1) - first;
+    uint16_t *buckets = map->index->buckets + slice * FERRY_SLICE;
+    unsigned shift = 0;
+    (void)seat;
+    while (width >> shift >= FERRY_SLICE - 1) {
+        shift++;
+    }
+    map->index->firsts[slice] = first;
+    map->index->shifts[slice] = (unsigned char)shift;
+    memset(buckets, 0, FERRY_SLICE * sizeof *buckets);
+    const uint64_t round_up = ((uint64_t)1 << shift) - 1;
+    for (size_t i = 0; i < count; i++) {
+        buckets[(ferry_start(records + i) - first + round_up) >> shift] = (uint16_t)i;
+    }
+    uint16_t last = 0;
+    for (size_t i = 0; i < FERRY_SLICE; i++) {
+        last = buckets[i] > last ? buckets[i] : last;
+        buckets[i] = last;
+    }
+    return FERRY_OK;
+}
+
+ferry_status ferry_map_index(ferry_map *map, unsigned threads) {
+    if (map->index != NULL || map->count < SMALLEST_INDEXED) {
+        return FERRY_OK;
+    }
+    const size_t slices = ferry_slice_count(map);
+    const size_t each = sizeof(uint64_t) + FERRY_SLICE * sizeof(uint16_t) + 1;
+    ferry_index *index = ferry_allocate(sizeof *index + slices * each);
+    if (index == NULL) {
+        return FERRY_E_HOST_MEMORY;
+    }
+    index->firsts = (uint64_t *)(index + 1);
+    index->buckets = (uint16_t *)(index->firsts + slices);
+    index->shifts = (unsigned char *)(index->buckets + slices * FERRY_SLICE);
+    map->index = index;
+    return ferry_parallel(threads, slices, index_slice, map);
+}
+
+void ferry_map_free(ferry_map *map) {
+    ferry_release(map->records);
+    ferry_release(map->index);
+    *map = (ferry_map){0};
+}
+
+/* The rank is known to lie from `low` to `high`. */
+FERRY_HOT size_t rank_between(const ferry_map *map, size_t low, size_t high, uint64_t address) {
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const bool is_before = ferry_start(&map->records[middle]) <= address;
+        low = is_before ? middle + 1 : low;
+        high = is_before ? high : middle;
+    }
+    return low;
+}
+
+FERRY_HOT size_t find_bucket(const ferry_map *map, uint64_t address) {
+    const uint64_t *firsts = map->index->firsts;
+    size_t slice = 0;
+    for (size_t left = ferry_slice_count(map); left > 1; left -= left / 2) {
+        slice += firsts[slice + left / 2] <= address ? left / 2 : 0;
+    }
+    const uint64_t offset = address < firsts[slice] ? 0 : address - firsts[slice];
+    return slice * FERRY_SLICE + ferry_min(offset >> map->index->shifts[slice], FERRY_SLICE - 2);
+}
+
+FERRY_HOT size_t record_of_bucket(const ferry_map *map, size_t bucket) {
+    return bucket / FERRY_SLICE * FERRY_SLICE + map->index->buckets[bucket];
+}
+
+FERRY_HOT size_t rank_in_bucket(const ferry_map *map, size_t bucket, uint64_t address) {
+    if (address < map->index->firsts[0]) {
+        return 0;
+    }
+    return rank_between(map, record_of_bucket(map, bucket) + 1,
+                        record_of_bucket(map, bucket + 1) + 1, address);
+}
+
+size_t ferry_map_rank(const ferry_map *map, uint64_t address) {
+    return map->index == NULL ? rank_between(map, 0, map->count, address)
+                              : rank_in_bucket(map, find_bucket(map, address), address);
+}
+
+void ferry_map_rank_all(const ferry_map *map, const uint64_t *addresses, size_t count,
+                        size_t *ranks) {
+    if (map->index == NULL) {
+        for (size_t i = 0; i < count; i++) {
+            ranks[i] = ferry_map_rank(map, addresses[i]);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = find_bucket(map, addresses[i]);
+        __builtin_prefetch(&map->index->buckets[ranks[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const ferry_record *first = &map->records[record_of_bucket(map, ranks[i])];
+        __builtin_prefetch(first);
+        __builtin_prefetch(ferry_bytes_at(ferry_address_of(first) + 2 * sizeof *first - 1));
+    }
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = rank_in_bucket(map, ranks[i], addresses[i]);
+    }
+}
+
+size_t ferry_map_seek(const ferry_map *map, size_t from, uint64_t address) {
+    size_t high = from;
+    for (size_t step = 1; high < map->count && ferry_start(&map->records[high]) < address;
+         step *= 2) {
+        from = high + 1;
+        high += step;
+    }
+    return address == 0 ? from : rank_between(map, from, ferry_min(high, map->count), address - 1);
+}
+
+ferry_record *ferry_map_cover(const ferry_map *segments, uint64_t address) {
+    const size_t rank = ferry_map_rank(segments, address);
+    const bool found = rank != 0 && ferry_covers(&segments->records[rank - 1], address);
+    return found ? &segments->records[rank - 1] : NULL;
+}
+
+ferry_record *ferry_map_at(const ferry_map *map, uint64_t address) {
+    const size_t rank = ferry_map_rank(map, address);
+    const bool found = rank != 0 && ferry_start(&map->records[rank - 1]) == address;
+    return found ? &map->records[rank - 1] : NULL;
+}
+
+size_t ferry_map_first_slot(const ferry_map *slots, size_t from, uint64_t address) {
+    const size_t index =
+        from == 0 ? ferry_map_rank(slots, address) : ferry_map_seek(slots, from, address + 1);
+    return index > from && ferry_slot_end(&slots->records[index - 1]) > address ? index - 1 : index;
+}
+
+bool ferry_map_continues(const ferry_map *segments, size_t index) {
+    if (index == 0 || index >= segments->count) {
+        return false;
+    }
+    const ferry_record *segment = &segments->records[index];
+    const ferry_record *before = segment - 1;
+    return ferry_end(before) == ferry_start(segment) &&
+           before->target + before->size == segment->target &&
+           ferry_has(before, FERRY_ADOPTED) == ferry_has(segment, FERRY_ADOPTED);
+}
+
+ferry_span ferry_map_stretch(const ferry_map *segments, const ferry_record *segment, uint64_t end) {
+    size_t last = (size_t)(segment - segments->records);
+    while (ferry_end(&segments->records[last]) < end && ferry_map_continues(segments, last + 1)) {
+        last++;
+    }
+    return (ferry_span){ferry_start(segment), ferry_end(&segments->records[last])};
+}
+
+ferry_status ferry_map_merge(const ferry_map *first, const ferry_map *second, ferry_map *merged) {
+    const size_t count = first->count + second->count;
+    ferry_record *records = ferry_allocate(count * sizeof *records);
+    if (records == NULL) {
+        return FERRY_E_HOST_MEMORY;
+    }
+    for (size_t i = 0, k = 0; i + k < count;) {
+        if (k == second->count ||
+            (i < first->count && first->records[i].key <= second->records[k].key)) {
+            records[i + k] = first->records[i];
+            i++;
+        } else {
+            records[i + k] = second->records[k];
+            k++;
+        }
+    }
+    *merged = (ferry_map){records, count, NULL};
+    return FERRY_OK;
+}
+
+const ferry_record *ferry_atlas_cover(const ferry_atlas *atlas, uint64_t address,
+                                      const ferry_map **map) {
+    for (; atlas != NULL; atlas = atlas->next) {
+        const ferry_record *segment = ferry_map_cover(atlas->segments, address);
+        if (segment != NULL && segment->target != 0 && !ferry_has(segment, atlas->excluded)) {
+            if (map != NULL) {
+                *map = atlas->segments;
+            }
+            return segment;
+        }
+    }
+    return NULL;
+}
+
+bool ferry_atlas_translate(const ferry_atlas *atlas, uint64_t address, uint64_t *target) {
+    const ferry_record *segment = ferry_atlas_cover(atlas, address, NULL);
+    if (segment != NULL) {
+        *target = ferry_translate(segment, address);
+    }
+    return segment != NULL;
+}
+
+bool ferry_atlas_translate_edge(const ferry_atlas *atlas, uint64_t address, uint64_t *target) {
+    const ferry_record *segment = ferry_atlas_cover(atlas, address, NULL);
+    if (segment == NULL) {
+        segment = ferry_atlas_cover(atlas, address - 1, NULL);
+    }
+    if (segment != NULL) {
+        *target = ferry_translate(segment, address);
+    }
+    return segment != NULL;
+}
+
+ferry_span ferry_atlas_find(const void *atlas, uint64_t address, uint64_t size) {
+    const ferry_map *map = NULL;
+    const ferry_record *segment = ferry_atlas_cover(atlas, address, &map);
+    return segment == NULL ? (ferry_span){0, 0} : ferry_map_stretch(map, segment, address + size);
+}
