@@ -1,0 +1,180 @@
+/* Loading and unloading go through the segments in the same way, so both find each byte at the same
+ * offset of the stage without a record of it. */
+#include "transfer/parcel.h"
+
+#include "base/error.h"
+#include "layout/reverse.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define SMALLEST_DIRECT FERRY_MIB
+
+typedef enum action { PACK, PLAN, UNPACK } action;
+
+typedef struct filler {
+    size_t used;
+    size_t moves;
+    uint64_t device_end; /* of the last move, or 0 if nothing may be added to it */
+    bool has_skipped;    /* a segment that does not move lies behind it */
+    size_t next_slot;
+} filler;
+
+ferry_status ferry_check_present(ferry_access *access, uint64_t host, uint64_t size,
+                                 ferry_span *known) {
+    FERRY_TRY(ferry_access_update(access, FERRY_READABLE, host, size, known));
+    if (ferry_span_holds(*known, host, size)) {
+        return FERRY_OK;
+    }
+    return ferry_fail(FERRY_E_POINTER,
+                      "the copy's host memory at 0x%" PRIx64
+                      " is no longer readable; after freeing "
+                      "or reallocating, push without FERRY_SAME_SHAPE",
+                      host);
+}
+
+/* Read-only pages keep their bytes. */
+static ferry_status unpack_with_care(ferry_parcel *parcel, size_t *next_slot, ferry_span host,
+                                     unsigned char *image) {
+    ferry_access *access = parcel->cargo->access;
+    ferry_span readable = {0, 0};
+    while (host.start < host.end) {
+        uint64_t end = ferry_min(host.end, ferry_align_up(host.start + 1, (uint64_t)getpagesize()));
+        FERRY_TRY(ferry_access_update(access, FERRY_WRITABLE, host.start, host.end - host.start,
+                                      &parcel->writable));
+        if (ferry_span_holds(parcel->writable, host.start, 1)) {
+            end = ferry_min(host.end, parcel->writable.end);
+            ferry_unpack(&parcel->cargo->table, next_slot, host.start, end - host.start, image);
+        } else {
+            FERRY_TRY(ferry_check_present(access, host.start, 1, &readable));
+        }
+        image += end - host.start;
+        host.start = end;
+    }
+    return FERRY_OK;
+}
+
+/* A large array that the user has page-locked needs no staging, unless it holds pointers. */
+static bool is_direct(const ferry_parcel *parcel, const ferry_record *segment, ferry_span host) {
+    const ferry_slot_table *table = &parcel->cargo->table;
+    if (ferry_has(segment, FERRY_OPAQUE) ||
+        !ferry_is_free_of_slots(table, ferry_map_first_slot(&table->slots, 0, host.start),
+                                host.end)) {
+        return false;
+    }
+    const ferry_region region = parcel->port->backend->locate(parcel->port->device, host.start);
+    return region.kind == FERRY_REGION_LOCKED && host.end <= region.start + region.size;
+}
+
+FERRY_HOT void add_move(ferry_parcel *parcel, filler *state, action what, ferry_move up) {
+    if (what != UNPACK) {
+        parcel->stage->moves[state->moves] =
+            what == PACK ? up : (ferry_move){up.from, up.to, up.size, up.flags};
+    }
+    state->moves++;
+}
+
+/* Gives the offset in the stage for bytes from `device` on, and cuts `size` to what fits there. */
+FERRY_HOT size_t make_room(ferry_parcel *parcel, filler *state, action what,
+                           const ferry_record *segment, uint64_t device, uint64_t *size) {
+    ferry_stage *stage = parcel->stage;
+    const uint64_t gap = device - state->device_end;
+    const bool extends = state->device_end != 0 && gap <= FERRY_WIDEST_PADDING;
+    const size_t offset = extends ? state->used + gap : ferry_align_like(state->used, device, 16);
+    if (offset >= stage->size || (!extends && state->moves == stage->move_capacity)) {
+        *size = 0;
+        return 0;
+    }
+    *size = ferry_min(*size, stage->size - offset);
+    if (!extends) {
+        const uint64_t flags = ferry_has(segment, FERRY_OPAQUE) ? FERRY_MOVE_OPAQUE : 0;
+        add_move(parcel, state, what,
+                 (ferry_move){device, ferry_address_of(stage->bytes + offset), *size, flags});
+    } else if (what != UNPACK) {
+        stage->moves[state->moves - 1].size += gap + *size;
+    }
+    if (what == PACK && extends && state->has_skipped) {
+        memset(stage->bytes + state->used, 0, gap);
+    }
+    state->used = offset + *size;
+    state->device_end = device + *size;
+    state->has_skipped = false;
+    return offset;
+}
+
+/* Gives how many of the bytes the stage took, or sets `status`. */
+FERRY_HOT uint64_t carry(ferry_parcel *parcel, filler *state, action what,
+                         const ferry_record *segment, ferry_span host, ferry_status *status) {
+    ferry_cargo *cargo = parcel->cargo;
+    uint64_t size = host.end - host.start;
+    const uint64_t device = ferry_translate(segment, host.start);
+    unsigned char *image =
+        parcel->stage->bytes + make_room(parcel, state, what, segment, device, &size);
+    if (size == 0 || what == PLAN) {
+        return size;
+    }
+    if (what == PACK) {
+        ferry_pack(&cargo->table, &state->next_slot, host.start, size, image);
+    } else if (cargo->access == NULL || ferry_span_holds(parcel->writable, host.start, size)) {
+        ferry_unpack(&cargo->table, &state->next_slot, host.start, size, image);
+    } else {
+        host.end = host.start + size;
+        *status = unpack_with_care(parcel, &state->next_slot, host, image);
+    }
+    return size;
+}
+
+FERRY_HOT ferry_status fill(ferry_parcel *parcel, action what) {
+    const ferry_cargo *cargo = parcel->cargo;
+    const ferry_mark end = parcel->end;
+    ferry_mark at = parcel->begin;
+    filler state = {0};
+    ferry_status status = FERRY_OK;
+    for (; ferry_mark_is_before(at, end) && status == FERRY_OK;
+         at = (ferry_mark){at.segment + 1, 0}) {
+        const ferry_record *segment = &cargo->segments.records[at.segment];
+        const ferry_span whole = ferry_cargo_span(cargo, segment);
+        const ferry_span part = {whole.start + at.offset,
+                                 at.segment == end.segment ? whole.start + end.offset : whole.end};
+        if (!cargo->is_packed && !ferry_has(segment, FERRY_ABUTS)) {
+            state.device_end = 0;
+        }
+        if (part.start == part.end) {
+            state.has_skipped = true;
+            state.device_end = cargo->is_downward || cargo->is_fresh ? state.device_end : 0;
+        } else if (whole.end - whole.start >= SMALLEST_DIRECT &&
+                   is_direct(parcel, segment, whole)) {
+            if (state.moves == parcel->stage->move_capacity) {
+                break;
+            }
+            if (at.offset == 0) {
+                add_move(parcel, &state, what,
+                         (ferry_move){ferry_translate(segment, whole.start), whole.start,
+                                      whole.end - whole.start, 0});
+            }
+            state.device_end = 0;
+        } else {
+            const uint64_t taken = carry(parcel, &state, what, segment, part, &status);
+            if (taken != part.end - part.start) {
+                at.offset += taken;
+                break;
+            }
+        }
+    }
+    parcel->end = ferry_mark_is_before(at, end) ? at : end;
+    parcel->move_count = state.moves;
+    return status;
+}
+
+ferry_status ferry_parcel_load(ferry_parcel *parcel) {
+    FERRY_TRY(parcel->cargo->is_downward ? fill(parcel, PLAN) : fill(parcel, PACK));
+    parcel->bytes = 0;
+    for (size_t i = 0; i < parcel->move_count; i++) {
+        parcel->bytes += parcel->stage->moves[i].size;
+    }
+    return FERRY_OK;
+}
+
+ferry_status ferry_parcel_unload(ferry_parcel *parcel) {
+    return fill(parcel, UNPACK);
+}

@@ -1,0 +1,76 @@
+/* An open device, with the staging memory and the blocks that ferry has on it. A process has one
+ * port for each device, whatever its contexts. Any number of threads may share it. */
+#ifndef FERRY_TRANSFER_PORT_H
+#define FERRY_TRANSFER_PORT_H
+
+#include "backend.h"
+#include "base/address.h"
+
+#include <pthread.h>
+
+#define FERRY_SMALL_STAGE (64 * FERRY_KIB)
+#define FERRY_LARGE_STAGE FERRY_MIB
+
+/* The ring is bounded by this many large stages, and one small one for each caller beyond that. */
+enum { FERRY_MOST_LARGE_STAGES = 48 };
+
+/* One device allocation of a copy or a heap. */
+typedef struct ferry_block {
+    uint64_t allocation;
+    ferry_span span; /* the usable part of it */
+    uint64_t size;
+    uint64_t epoch;
+    const void *copy;             /* NULL for a heap */
+    struct ferry_block *previous; /* among the port's */
+    struct ferry_block *next;
+    struct ferry_block *sibling; /* among its owner's */
+} ferry_block;
+
+typedef struct ferry_port {
+    const ferry_backend *backend;
+    ferry_device *device;
+    int ordinal;
+    size_t users;
+    struct ferry_port *next;
+    pthread_mutex_t lock; /* for what follows */
+    uint64_t epoch;
+    struct ferry_kept_stage *stages[2]; /* small ones, large ones */
+    unsigned large_stages;              /* those in use too */
+    ferry_block *blocks;
+} ferry_port;
+
+/* Each success of these two is matched by one ferry_port_release. */
+ferry_status ferry_port_open(const ferry_backend *backend, int ordinal, ferry_port **port);
+void ferry_port_retain(ferry_port *port);
+void ferry_port_release(ferry_port *port);
+
+/* The back end's `enter`. After a reset it forgets the stages, which are gone. */
+ferry_status ferry_port_enter(ferry_port *port, uint64_t *epoch);
+void ferry_port_leave(ferry_port *port);
+
+/* The same for calls that cannot fail. It leaves the calling thread's message alone. */
+bool ferry_port_enter_quietly(ferry_port *port, uint64_t *epoch);
+
+/* Gives NULL and FERRY_OK if a large stage is wanted and the ring has none left. */
+ferry_status ferry_port_take_stage(ferry_port *port, bool is_large, ferry_stage **stage);
+
+/* A large stage where that is wanted and possible, and otherwise a small one. */
+ferry_status ferry_port_take_any_stage(ferry_port *port, bool wants_large, ferry_stage **stage);
+
+/* Accepts NULL. */
+void ferry_port_return_stage(ferry_port *port, ferry_stage *stage);
+
+/* The back end's `start`. Only a success needs its `finish`. */
+ferry_status ferry_port_start(ferry_port *port, ferry_stage *stage, ferry_move_kind kind,
+                              size_t count);
+
+void ferry_port_list_block(ferry_port *port, ferry_block *block);
+void ferry_port_unlist_block(ferry_port *port, ferry_block *block);
+
+/* Copies out the live block that holds the address, if there is one. */
+bool ferry_port_find_block(ferry_port *port, uint64_t address, ferry_block *found);
+
+/* The back end's `locate`, from any thread. */
+ferry_status ferry_port_locate(ferry_port *port, uint64_t address, ferry_region *region);
+
+#endif
