@@ -1,0 +1,192 @@
+/* Contexts, the environment's default one, and options. */
+#include "api/order.h"
+#include "base/crew.h"
+#include "base/error.h"
+#include "base/list.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_MAX_BYTES ((uint64_t)1 << 44)
+#define DEFAULT_MAX_OBJECTS ((uint64_t)1 << 31)
+
+struct ferry_context {
+    ferry_settings settings;
+    pthread_mutex_t lock;
+    FERRY_LIST(ferry_port *) ports; /* held, so that their staging memory outlives each copy */
+};
+
+static ferry_context default_context = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* A struct from later headers is welcome as long as it uses nothing that this release lacks. */
+static ferry_status read_struct(void *to, size_t size, const void *from, const char *initialiser) {
+    size_t given = 0;
+    memcpy(&given, from, sizeof given);
+    if (given < size || given > 4 * FERRY_KIB) {
+        return ferry_fail(FERRY_E_ARGUMENT, "struct_size is %zu: start from %s", given,
+                          initialiser);
+    }
+    for (size_t i = size; i < given; i++) {
+        if (((const unsigned char *)from)[i] != 0) {
+            return ferry_fail(FERRY_E_UNSUPPORTED, "these options need a later release of ferry");
+        }
+    }
+    memcpy(to, from, size);
+    return FERRY_OK;
+}
+
+static ferry_status settle(ferry_settings *settings, const ferry_context_options *options,
+                           const char *backend_source) {
+    const char *name = options->backend == NULL ? ferry_cuda_backend.name : options->backend;
+    const bool is_sim = strcmp(name, ferry_sim_backend.name) == 0;
+    if (!is_sim && strcmp(name, ferry_cuda_backend.name) != 0) {
+        return ferry_fail(FERRY_E_ARGUMENT, "%s is \"%.40s\", and must be cuda or sim",
+                          backend_source, name);
+    }
+    if (options->device < -1) {
+        return ferry_fail(FERRY_E_ARGUMENT, "the device is %d, and must be an ordinal or -1",
+                          options->device);
+    }
+    *settings = (ferry_settings){
+        is_sim ? &ferry_sim_backend : &ferry_cuda_backend,
+        options->device,
+        options->threads == 0 ? ferry_usable_cpus()
+                              : (unsigned)ferry_min(options->threads, FERRY_MOST_THREADS),
+        options->verify != 0,
+        options->log != 0,
+        options->max_bytes == 0 ? DEFAULT_MAX_BYTES
+                                : ferry_min(options->max_bytes, FERRY_ADDRESS_END - 1),
+        options->max_objects == 0 ? DEFAULT_MAX_OBJECTS : options->max_objects};
+    return FERRY_OK;
+}
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+static int is_switched_on(const char *name) {
+    const char *value = variable(name);
+    return value != NULL && strcmp(value, "0") != 0;
+}
+
+static ferry_status read_environment(ferry_settings *settings) {
+    ferry_context_options options = FERRY_CONTEXT_OPTIONS_INIT;
+    const char *threads = variable("FERRY_THREADS");
+    if (threads != NULL) {
+        char *end = NULL;
+        const long long count = strtoll(threads, &end, 10);
+        if (*end != '\0' || count < 1) {
+            return ferry_fail(FERRY_E_ARGUMENT,
+                              "FERRY_THREADS is \"%.40s\", and must be a positive number", threads);
+        }
+        options.threads = (unsigned)ferry_min((uint64_t)count, FERRY_MOST_THREADS);
+    }
+    options.backend = variable("FERRY_BACKEND");
+    options.verify = is_switched_on("FERRY_VERIFY");
+    options.log = is_switched_on("FERRY_LOG");
+    return settle(settings, &options, "FERRY_BACKEND");
+}
+
+static bool hold(ferry_context *context, ferry_port *port) {
+    for (size_t i = 0; i < context->ports.count; i++) {
+        if (context->ports.items[i] == port) {
+            return true;
+        }
+    }
+    if (!FERRY_LIST_ADD(&context->ports, port)) {
+        return false;
+    }
+    ferry_port_retain(port);
+    return true;
+}
+
+static ferry_status open_port(ferry_context *context, const ferry_settings *settings,
+                              ferry_port **port) {
+    int ordinal = settings->device;
+    if (ordinal < 0) {
+        FERRY_TRY(settings->backend->current(&ordinal));
+    }
+    FERRY_TRY(ferry_port_open(settings->backend, ordinal, port));
+    pthread_mutex_lock(&context->lock);
+    const bool is_held = hold(context, *port);
+    pthread_mutex_unlock(&context->lock);
+    if (!is_held) {
+        ferry_port_release(*port);
+        *port = NULL;
+    }
+    return is_held ? FERRY_OK : FERRY_E_HOST_MEMORY;
+}
+
+ferry_status ferry_context_create(ferry_context **context, const ferry_context_options *options) {
+    ferry_context_options chosen = FERRY_CONTEXT_OPTIONS_INIT;
+    ferry_settings settings;
+    ferry_port *port = NULL;
+    if (context == NULL) {
+        return ferry_fail(FERRY_E_ARGUMENT, "the address for the context is NULL");
+    }
+    *context = NULL;
+    if (options != NULL) {
+        FERRY_TRY(read_struct(&chosen, sizeof chosen, options, "FERRY_CONTEXT_OPTIONS_INIT"));
+    }
+    FERRY_TRY(settle(&settings, &chosen, "the backend"));
+    ferry_context *created = ferry_allocate(sizeof *created);
+    if (created == NULL) {
+        return FERRY_E_HOST_MEMORY;
+    }
+    *created = (ferry_context){.settings = settings, .lock = PTHREAD_MUTEX_INITIALIZER};
+    const ferry_status status = open_port(created, &settings, &port);
+    if (status != FERRY_OK) {
+        ferry_context_destroy(created);
+        return status;
+    }
+    ferry_port_release(port);
+    *context = created;
+    return FERRY_OK;
+}
+
+void ferry_context_destroy(ferry_context *context) {
+    if (context == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < context->ports.count; i++) {
+        ferry_port_release(context->ports.items[i]);
+    }
+    FERRY_LIST_FREE(&context->ports);
+    ferry_release(context);
+}
+
+ferry_status ferry_order_read_options(ferry_order *order, const ferry_options *options) {
+    *order = (ferry_order){.options = FERRY_OPTIONS_INIT};
+    if (options != NULL) {
+        FERRY_TRY(read_struct(&order->options, sizeof *options, options, "FERRY_OPTIONS_INIT"));
+    }
+    if (order->options.flags != 0 && order->options.flags != FERRY_IN) {
+        return ferry_fail(FERRY_E_ARGUMENT, "options.flags is 0x%x, and must be 0 or FERRY_IN",
+                          order->options.flags);
+    }
+    if (order->options.context == NULL) {
+        return read_environment(&order->settings);
+    }
+    order->settings = order->options.context->settings;
+    return FERRY_OK;
+}
+
+ferry_status ferry_order_read(ferry_order *order, const ferry_type *type, const void *root,
+                              size_t count, const ferry_options *options) {
+    if (type == NULL || type->name == NULL || type->self_name == NULL || type->describe == NULL) {
+        return ferry_fail(FERRY_E_ARGUMENT, "the type, its names or its description is NULL");
+    }
+    if (root == NULL && count != 0) {
+        return ferry_fail(FERRY_E_ARGUMENT, "%s: the root is NULL", type->name);
+    }
+    FERRY_TRY(ferry_order_read_options(order, options));
+    order->type = type;
+    order->root = ferry_address_of(root);
+    order->count = count;
+    return FERRY_OK;
+}
+
+ferry_status ferry_order_open_port(const ferry_order *order, ferry_port **port) {
+    ferry_context *context = order->options.context;
+    return open_port(context != NULL ? context : &default_context, &order->settings, port);
+}

@@ -1,0 +1,154 @@
+/* A push works on a new shape, and touches the copy only when nothing can refuse it any more. */
+#include "api/inspection.h"
+#include "layout/replace.h"
+#include "layout/reverse.h"
+#include "transfer/batch.h"
+#include "transfer/mover.h"
+
+/* A new block has spare room in proportion to the copy, so that steady growth needs few blocks. */
+enum { GROWTH_DIVISOR = 8 };
+
+static ferry_status do_chores(ferry_link *link, ferry_move_kind kind, const ferry_chores *chores) {
+    ferry_batch batch = {.link = link, .kind = kind};
+    for (size_t i = 0; i < chores->count; i++) {
+        const ferry_record *chore = &chores->items[i];
+        ferry_batch_add(&batch, (ferry_move){ferry_start(chore), chore->target, chore->size, 0});
+    }
+    return ferry_batch_end(&batch);
+}
+
+static bool has_news(const ferry_map *old, size_t *index, const ferry_record *slot) {
+    *index = ferry_map_seek(old, *index, ferry_start(slot));
+    const ferry_record *before = *index < old->count ? &old->records[*index] : NULL;
+    return before == NULL || ferry_start(before) != ferry_start(slot) ||
+           ferry_kind(slot) == FERRY_SLOT_VALUE || before->target != slot->target ||
+           (before->value != slot->value && !ferry_is_hidden(slot));
+}
+
+/* For FERRY_NEW_ONLY: sends the changed slots of the memory that was not sent. */
+static ferry_status send_changed_slots(ferry_copy *copy, const ferry_shape *shape) {
+    ferry_batch batch = {.link = &copy->link, .kind = FERRY_MOVE_UP};
+    size_t old_index = 0;
+    for (size_t i = 0; i < shape->slots.count; i++) {
+        const ferry_record *slot = &shape->slots.records[i];
+        if (!has_news(&copy->shape.slots, &old_index, slot)) {
+            continue;
+        }
+        const ferry_record *holder = ferry_map_cover(&shape->segments, ferry_start(slot));
+        if (ferry_has(holder, FERRY_UP) && !ferry_has(holder, FERRY_MARKED)) {
+            ferry_batch_add(&batch,
+                            (ferry_move){ferry_translate(holder, ferry_start(slot)),
+                                         ferry_address_of(&slot->target), ferry_width(slot), 0});
+        }
+    }
+    return ferry_batch_end(&batch);
+}
+
+static void release_empty_blocks(ferry_copy *copy) {
+    const ferry_map *used = &copy->shape.reversed;
+    for (ferry_block **link = &copy->blocks; *link != NULL;) {
+        const size_t first = ferry_map_seek(used, 0, (*link)->span.start);
+        if (first == used->count || ferry_start(&used->records[first]) >= (*link)->span.end) {
+            ferry_block_release(&copy->link, link);
+        } else {
+            link = &(*link)->sibling;
+        }
+    }
+}
+
+static ferry_status plan(ferry_copy *copy, ferry_replacement *replacement) {
+    ferry_spans blocks = {0};
+    bool is_listed = true;
+    for (const ferry_block *block = copy->blocks; block && is_listed; block = block->sibling) {
+        is_listed = FERRY_LIST_ADD(&blocks, block->span);
+    }
+    replacement->blocks = &blocks;
+    const ferry_status status =
+        is_listed ? ferry_replacement_plan(replacement) : FERRY_E_HOST_MEMORY;
+    replacement->blocks = NULL;
+    FERRY_LIST_FREE(&blocks);
+    return status;
+}
+
+static ferry_status add_block(ferry_copy *copy, const ferry_replacement *replacement) {
+    const uint64_t needed = replacement->extra_size;
+    const uint64_t roomy = copy->shape.census.bytes / GROWTH_DIVISOR;
+    const uint64_t alignment = replacement->extra_alignment;
+    ferry_status status = FERRY_E_DEVICE_MEMORY;
+    if (roomy > needed) {
+        status = ferry_block_allocate(&copy->link, roomy, alignment, copy, &copy->blocks);
+    }
+    return status == FERRY_E_DEVICE_MEMORY
+               ? ferry_block_allocate(&copy->link, needed, alignment, copy, &copy->blocks)
+               : status;
+}
+
+static ferry_status replace(ferry_call *call, ferry_replacement *replacement) {
+    ferry_copy *copy = call->copy;
+    ferry_journal_step(&call->journal, "place");
+    FERRY_TRY(plan(copy, replacement));
+    if (replacement->extra_size != 0) {
+        FERRY_TRY(add_block(copy, replacement));
+    }
+    const uint64_t extra = replacement->extra_size == 0 ? 0 : copy->blocks->span.start;
+    FERRY_TRY(ferry_call_explain(call, ferry_replacement_settle(replacement, extra)));
+    FERRY_TRY(ferry_shape_find_neighbours(&call->shape, call->threads));
+    FERRY_TRY(ferry_call_resolve(call, (ferry_resolution){.elsewhere = copy->by_host.next}));
+    FERRY_TRY(ferry_call_wait(call));
+    ferry_journal_step(&call->journal, "move");
+    FERRY_TRY(do_chores(&copy->link, FERRY_MOVE_ACROSS, &replacement->copies));
+    /* The moves after the cargo must not be the first to need memory. */
+    ferry_batch spare = {.link = &copy->link, .kind = FERRY_MOVE_ZERO};
+    ferry_batch_add(&spare, (ferry_move){0});
+    FERRY_TRY(ferry_batch_end(&spare));
+    ferry_cargo cargo = ferry_cargo_of(&call->shape, FERRY_MARKED);
+    FERRY_TRY(ferry_move_cargo(&copy->link, &cargo));
+    FERRY_TRY(do_chores(&copy->link, FERRY_MOVE_ZERO, &replacement->zeroes));
+    return replacement->is_new_only ? send_changed_slots(copy, &call->shape) : FERRY_OK;
+}
+
+static ferry_status push_with_walk(ferry_call *call, bool is_new_only) {
+    ferry_copy *copy = call->copy;
+    const ferry_block *first_old_block = copy->blocks;
+    FERRY_TRY(ferry_call_walk(call));
+    ferry_mark_survivors(&call->shape, &copy->shape);
+    FERRY_TRY(ferry_call_merge(call));
+    ferry_replacement replacement = {.shape = &call->shape,
+                                     .old = &copy->shape,
+                                     .is_new_only = is_new_only,
+                                     .threads = call->threads};
+    const ferry_status status = replace(call, &replacement);
+    ferry_replacement_free(&replacement);
+    if (status == FERRY_OK) {
+        ferry_copy_swap_shape(copy, &call->shape);
+        copy->likeness = ferry_likeness_of(&call->survey);
+        release_empty_blocks(copy);
+    } else if (copy->blocks != first_old_block) {
+        ferry_block_release(&copy->link, &copy->blocks);
+    }
+    return status;
+}
+
+static ferry_status push(ferry_call *call, const void *argument) {
+    const unsigned flags = *(const unsigned *)argument;
+    const ferry_shape *shape = &call->copy->shape;
+    /* Only a walk can give FERRY_DEVICE_AS its values, or adopted memory a place. */
+    if (flags != FERRY_SAME_SHAPE || ferry_has_slots_of(shape, FERRY_SLOT_VALUE) ||
+        (shape->census.any & FERRY_ADOPTED) != 0) {
+        return push_with_walk(call, (flags & FERRY_NEW_ONLY) != 0);
+    }
+    FERRY_TRY(ferry_call_wait(call));
+    ferry_journal_step(&call->journal, "move");
+    ferry_cargo cargo = ferry_cargo_of(shape, FERRY_UP);
+    cargo.access = &call->access;
+    return ferry_move_cargo(&call->copy->link, &cargo);
+}
+
+ferry_status ferry_push(ferry_copy *copy, unsigned flags) {
+    if ((flags & ~(FERRY_SAME_SHAPE | FERRY_NEW_ONLY)) != 0) {
+        return ferry_fail(FERRY_E_ARGUMENT,
+                          "the flags 0x%x are not FERRY_SAME_SHAPE or FERRY_NEW_ONLY", flags);
+    }
+    FERRY_TRY(ferry_call_on_copy(copy, "ferry_push", push, &flags));
+    return ferry_verify_if_asked(copy);
+}
