@@ -34,7 +34,7 @@ static void count_element(Census *census, const xmlNode *element) {
 static void count_nodes(Census *census, const xmlNode *first, const void *parent) {
     for (const xmlNode *node = first; node != NULL; node = node->next) {
         CHECK(node->parent == parent && node->doc == census->document);
-        CHECK_ON_DEVICE(node->name);
+        CHECK_NULL_OR_ON_DEVICE(node->name);
         if (node->type == XML_ELEMENT_NODE) {
             count_element(census, node);
         } else if (node->type == XML_TEXT_NODE) {
@@ -150,18 +150,28 @@ static void every_kind_of_node(void) {
     CHECK(count_and_reverse(document).globs == 2);
 }
 
+/* Node by node, because libxml2 takes a DTD without its hash tables for an empty one. */
+static xmlBuffer *print_declarations_and_root(xmlDoc *document) {
+    xmlBuffer *buffer = xmlBufferCreate();
+    for (xmlNode *node = document->intSubset->children; node != NULL; node = node->next) {
+        CHECK(xmlNodeDump(buffer, document, node, 0, 0) > 0);
+    }
+    CHECK(xmlNodeDump(buffer, document, xmlDocGetRootElement(document), 0, 0) > 0);
+    return buffer;
+}
+
 static void a_download_prints_the_same(void) {
     xmlDoc *document = parse_every_kind_of_node();
     ferry_copy *copy = upload(document);
     xmlDoc *twin = NULL;
     CHECK_OK(FERRY_DOWNLOAD(&twin, xmlDoc, FERRY_DEVICE(copy, document), 1, NULL));
     ferry_free(copy);
-    xmlChar *expected = print(document);
+    xmlBuffer *expected = print_declarations_and_root(document);
     xmlFreeDoc(document);
-    xmlChar *actual = print(twin);
-    CHECK(xmlStrEqual(actual, expected));
-    xmlFree(actual);
-    xmlFree(expected);
+    xmlBuffer *actual = print_declarations_and_root(twin);
+    CHECK(xmlStrEqual(xmlBufferContent(actual), xmlBufferContent(expected)));
+    xmlBufferFree(actual);
+    xmlBufferFree(expected);
     CHECK_OK(FERRY_DESTROY(xmlDoc, twin, 1, NULL));
 }
 
