@@ -32,7 +32,8 @@ bool ferry_announce(ferry_walk *walk, const ferry_finding *finding, const ferry_
         const bool inward = walk->holder != NULL && walk->holder->inward;
         walk->has_inward_output |= inward && (finding->tag & FERRY_DOWN) != 0;
         add_to_fingerprint(walk, finding, inward);
-        if (walk->route->is_signed && walk->holder && finding->kind == FERRY_SLOT_POINTER) {
+        if (walk->route->is_signed && walk->holder && finding->kind == FERRY_SLOT_POINTER &&
+            (finding->used != 0 || finding->value == 0)) {
             ferry_add_to_signature(walk, finding->place, finding->used);
         }
     }

@@ -53,7 +53,7 @@ FERRY_HOT void ferry_add_to_fingerprint(ferry_walk *walk, bool inward, uint64_t 
 FERRY_HOT void ferry_add_to_signature(ferry_walk *walk, uint64_t place, uint64_t size) {
     const ferry_holder *holder = walk->holder;
     const uint64_t offset = ferry_min(place - holder->address, holder->type->size);
-    walk->signature += size == 0 ? 0 : ferry_mix(offset + (holder->type->size << 32), size);
+    walk->signature += ferry_mix(offset + (holder->type->size << 32), size);
 }
 
 FERRY_HOT bool ferry_push_task(ferry_walk *walk, ferry_task task) {

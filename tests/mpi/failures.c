@@ -116,8 +116,10 @@ static void another_layout_is_named_as_the_cause(void) {
         for (size_t i = 0; i < 4; i++) {
             ferry_type type = is_last() ? *others[i % 2] : *FERRY_TYPE(Node);
             type.name = "Node";
-            CHECK(failed_broadcast(&type, &(Node){NULL, key}, i >= 2, NULL) == FERRY_E_DESCRIPTION);
-            CHECK_SAYS("layout");
+            const bool strays = key != 0 && i % 2 == 1;
+            CHECK(failed_broadcast(&type, &(Node){NULL, key}, i >= 2, NULL) ==
+                  (strays ? FERRY_E_POINTER : FERRY_E_DESCRIPTION));
+            CHECK_SAYS(strays ? "all ranks need the same structs" : "layout");
         }
     }
 }
