@@ -100,7 +100,8 @@ static void pulls_and_pushes_follow_a_changed_tag(void) {
     int values[2] = {1, 2};
     Variant variant = {SPAN, {.values = values}};
     ferry_copy *copy = UPLOADED(Variant, &variant);
-    const int64_t like_a_pointer = GET(copy, variant.as.number);
+    const int64_t like_a_pointer = GET(copy, variant.as.number) + (int64_t)sizeof(int);
+    SET(copy, variant.as.number, like_a_pointer);
     SET(copy, variant.tag, NUMBER);
     CHECK_OK(ferry_pull(copy, 0));
     CHECK(variant.tag == NUMBER && variant.as.number == like_a_pointer);

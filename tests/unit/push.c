@@ -138,14 +138,14 @@ static void new_only_sends_a_pointer_that_the_host_cleared(void) {
     ferry_free(copy);
 }
 
-static void new_only_keeps_the_computed_part_of_an_array_that_grew(void) {
+static void new_only_takes_an_array_of_another_size_for_a_new_one(void) {
     int values[1000] = {[999] = 7};
     Span span = {2, values};
     ferry_copy *copy = UPLOADED(Span, &span);
     SET(copy, values[1], 77);
     span.count = 1000;
     CHECK_OK(ferry_push(copy, FERRY_NEW_ONLY));
-    CHECK(PEEK(GET(copy, span.values)[1]) == 77 && PEEK(GET(copy, span.values)[999]) == 7);
+    CHECK(PEEK(GET(copy, span.values)[1]) == 0 && PEEK(GET(copy, span.values)[999]) == 7);
     ferry_free(copy);
 }
 
@@ -173,5 +173,5 @@ TEST_MAIN(TEST_CASE(a_push_overrides_the_changes_of_kernels),
           TEST_CASE(new_only_keeps_what_kernels_computed_at_its_address),
           TEST_CASE(new_only_keeps_a_pointer_that_only_a_kernel_changed),
           TEST_CASE(new_only_sends_a_pointer_that_the_host_cleared),
-          TEST_CASE(new_only_keeps_the_computed_part_of_an_array_that_grew),
+          TEST_CASE(new_only_takes_an_array_of_another_size_for_a_new_one),
           TEST_CASE(a_copy_can_change_streams_and_be_freed_in_stream_order))
