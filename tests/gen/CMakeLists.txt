@@ -4,6 +4,13 @@ if(NOT TARGET ferry-gen)
   return()
 endif()
 
+# The build itself runs ferry-gen, and the sanitizers of Clang 14 cannot cope with the address
+# randomisation of recent kernels.
+find_program(FERRY_SETARCH setarch)
+if(FERRY_SANITIZE AND FERRY_SETARCH)
+  set_property(DIRECTORY PROPERTY RULE_LAUNCH_CUSTOM "${FERRY_SETARCH} -R")
+endif()
+
 ferry_add_test(gen_round_trip SOURCES consumer/round_trip.c)
 ferry_generate(gen_round_trip HEADERS consumer/mesh.h ROOTS Mesh OUTPUT mesh_ferry.h)
 
