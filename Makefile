@@ -12,7 +12,7 @@
 BUILD = build
 JOBS = $(shell nproc)
 PREFIX = /usr/local
-INPUT = README.md
+INPUT = docs/tutorial.md
 QUERY = pointr
 
 # The user's text reaches the demo through the environment, so neither make nor a shell expands it.

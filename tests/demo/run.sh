@@ -62,7 +62,7 @@ test_make() {
     echo word > "$text"
     PATH=$scratch/bin:$PATH
     expect 0 "closest to \"$text\"" "${make[@]}" INPUT="$scratch/$text" QUERY="$text"
-    expect 0 "input: README.md" "${make[@]}"
+    expect 0 "input: docs/tutorial.md" "${make[@]}"
 }
 
 "test_$2" "${@:3}"
