@@ -24,7 +24,8 @@ static inline ON_BOTH_SIDES uint32_t take_character(const char **text) {
     while (((unsigned char)**text & 0xc0U) == 0x80U) {
         character = character << 8U | (unsigned char)*(*text)++;
     }
-    return character;
+    /* Books have the curly apostrophe where keyboards have the straight one. */
+    return character == 0xe28099U ? '\'' : character;
 }
 
 /* Fails if the text is empty or too long. */

@@ -74,6 +74,7 @@ static void distances_count_characters(void) {
     CHECK(distance("ab", "ba") == 2);
     CHECK(distance("a", "bcda") == 3);
     CHECK(distance("naïve", "naive") == 1);
+    CHECK(distance("don’t", "don't") == 0);
     CHECK(distance("é", "è") == 1);
     CHECK(distance("日本語", "日本") == 1);
 }
