@@ -2,6 +2,7 @@
 #include "api/inspection.h"
 
 #include "inspect/explain.h"
+#include "inspect/verify.h"
 #include "transfer/foreign.h"
 
 typedef struct inspection {
@@ -37,8 +38,13 @@ static ferry_status trace_only(const ferry_route *route, FILE *file) {
     return ferry_trace(route, NULL);
 }
 
+static ferry_status verify(const ferry_route *route, FILE *file) {
+    (void)file;
+    return ferry_verify_route(route);
+}
+
 ferry_status ferry_verify(ferry_copy *copy) {
-    return inspect(copy, "ferry_verify", (inspection){trace_only, NULL});
+    return inspect(copy, "ferry_verify", (inspection){verify, NULL});
 }
 
 ferry_status ferry_verify_if_asked(ferry_copy *copy) {

@@ -1,0 +1,10 @@
+/* The search for host addresses that no statement declared. */
+#ifndef FERRY_INSPECT_VERIFY_H
+#define FERRY_INSPECT_VERIFY_H
+
+#include "walk/walk.h"
+
+/* The route has a source, which leads to the device's side of a copy. */
+ferry_status ferry_verify_route(const ferry_route *route);
+
+#endif
