@@ -117,7 +117,8 @@ void ferry_walk_check(ferry_walk *walk) {
     walk->until_check = FERRY_TICKS_PER_CHECK;
     /* Adding up at every check would keep the threads fighting over one cache line. */
     if (walk->is_alone || walk->counted >= (uint64_t)64 * FERRY_TICKS_PER_CHECK) {
-        const uint64_t total = expedition->counted += walk->counted;
+        const uint64_t total =
+            atomic_fetch_add(&expedition->counted, walk->counted) + walk->counted;
         walk->counted = 0;
         if (total > walk->route->max_objects && walk->halt != FERRY_FAILED) {
             (void)ferry_refuse(walk, NULL, FERRY_E_LIMIT, FERRY_TOO_MANY_MESSAGE,
