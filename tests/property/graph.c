@@ -64,6 +64,11 @@ static size_t add_piece(builder *b, family kind, size_t size, size_t alignment) 
     return start;
 }
 
+/* An input hides the directions of all that lies below it, so big graphs get theirs late. */
+static bool makes_objects_inputs(builder *b, size_t percent) {
+    return b->pieces_left < 150 && dice_chance(b->source, percent);
+}
+
 static void open_edge(builder *b, size_t offset) {
     memset(b->built.bytes + offset, 0, sizeof(edge));
     LIST_ADD(b->open_edges, offset);
@@ -72,7 +77,7 @@ static void open_edge(builder *b, size_t offset) {
 static void open_node(builder *b, size_t offset, bool tailed) {
     node *fresh = (node *)(b->built.bytes + offset);
     fresh->tailed = tailed;
-    fresh->second_is_input = dice_chance(b->source, 3);
+    fresh->second_is_input = makes_objects_inputs(b, 3);
     open_edge(b, offset + offsetof(node, edges[1]));
     open_edge(b, offset + offsetof(node, edges[0]));
 }
@@ -252,7 +257,7 @@ static void fill_objects(builder *b, edge *e, bool must_be_new) {
         e->extra = (int64_t)dice_below(b->source, sizeof(node));
         e->to.bits += e->to.bits == 0 ? 0 : (uintptr_t)e->extra;
     } else if (e->statement == EDGE_TABLE) {
-        e->extra = dice_chance(b->source, 10);
+        e->extra = makes_objects_inputs(b, 10);
     }
 }
 
@@ -309,8 +314,8 @@ static void fill_edge(builder *b, size_t offset) {
     const bool must_grow = b->open_edges.count < 2 || dice_chance(b->source, b->wanted->depth / 2);
     e->statement = (uint8_t)(must_grow ? dice_between(b->source, EDGE_OBJECT, EDGE_TABLE)
                                        : dice_below(b->source, STATEMENT_COUNT));
-    /* An input hides the directions of all that lies below it, so objects are seldom inputs. */
-    if (dice_chance(b->source, e->statement < EDGE_OBJECT ? 70 : must_grow ? 1 : 25)) {
+    if (e->statement < EDGE_OBJECT ? dice_chance(b->source, 70)
+                                   : makes_objects_inputs(b, must_grow ? 1 : 25)) {
         e->direction = (uint8_t)dice_below(b->source, direction_count(e->statement));
     }
     fill_target(b, e, must_grow);

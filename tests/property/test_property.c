@@ -71,7 +71,7 @@ static void small_graphs_use_every_statement(void) {
 
 static void graphs_with_long_arrays(void) {
     const recipe most = {
-        .roots = 3, .pieces = 40, .bytes = 512 * KIB, .group = 4, .array_bytes = 24 * KIB};
+        .roots = 3, .pieces = 80, .bytes = 512 * KIB, .group = 4, .array_bytes = 24 * KIB};
     (void)run_graphs(most, true, scaled_trials(18), 1);
 }
 
@@ -83,7 +83,7 @@ static void graphs_with_long_loops(void) {
 
 static void graphs_of_many_pieces(void) {
     const recipe most = {
-        .roots = 40, .pieces = 9000, .bytes = 2 * MIB, .group = 8, .array_bytes = 200};
+        .roots = 40, .pieces = 15000, .bytes = 2 * MIB, .group = 8, .array_bytes = 200};
     CHECK(run_graphs(most, false, scaled_trials(3), 1).most_blocks > 4096);
 }
 
