@@ -83,13 +83,13 @@ static void graphs_with_long_loops(void) {
 
 static void graphs_of_many_pieces(void) {
     const recipe most = {
-        .roots = 40, .pieces = 15000, .bytes = 2 * MIB, .group = 8, .array_bytes = 200};
+        .roots = 40, .pieces = 9000, .bytes = 2 * MIB, .group = 8, .array_bytes = 200};
     CHECK(run_graphs(most, false, scaled_trials(3), 1).most_blocks > 4096);
 }
 
 static void graphs_of_many_bytes(void) {
     const recipe most = {
-        .roots = 2, .pieces = 90, .bytes = 4 * MIB, .group = 4, .array_bytes = 1400 * KIB};
+        .roots = 2, .pieces = 150, .bytes = 4 * MIB, .group = 4, .array_bytes = 1400 * KIB};
     CHECK(run_graphs(most, false, 2 + scaled_trials(1), 1).most_bytes > 2 * MIB);
 }
 
