@@ -6,15 +6,13 @@ static bool is_in_place(const block *b) {
 }
 
 /* With FERRY_NEW_ONLY the device keeps its words, apart from pointers that the host changed. */
-static bool keeps_device_word(const block *b, size_t index) {
-    if (is_pointer(b, index)) {
-        return b->words[HOST][index] == b->agreed[index];
-    }
-    return index < b->copy_used;
+static bool is_changed_pointer(const block *b, size_t index) {
+    return is_pointer(b, index) && b->words[HOST][index] != b->agreed[index];
 }
 
 static void expect_sent(const world *w, block *b, unsigned flags) {
-    const bool merges = flags == FERRY_NEW_ONLY && b->in_copy;
+    /* Adopted memory counts as new: its allocator may have taken it back. */
+    const bool merges = flags == FERRY_NEW_ONLY && b->in_copy && !is_adoptable(b);
     for (size_t i = 0; i < b->span; i++) {
         int64_t *word = &b->words[DEVICE][i];
         if (b->role >= OUTPUT_PORT) {
@@ -22,10 +20,12 @@ static void expect_sent(const world *w, block *b, unsigned flags) {
             *word = b->in_copy ? *word : recycled ? UNKNOWN : 0;
         } else if (i >= b->used) {
             *word = UNKNOWN;
-        } else if (!merges || !keeps_device_word(b, i)) {
-            /* Room that the copy had, but did not use, is neither new nor known to be old. */
-            const bool open = merges && b->role != ITEM && i < b->room[DEVICE];
-            *word = open ? UNKNOWN : b->words[HOST][i];
+        } else if (merges && i < b->room[DEVICE] &&
+                   (b->span != b->copy_span || i >= b->copy_used)) {
+            /* Whether a resized array, or room that was unused, counts as new is left open. */
+            *word = UNKNOWN;
+        } else if (!merges || i >= b->room[DEVICE] || is_changed_pointer(b, i)) {
+            *word = b->words[HOST][i];
         }
     }
 }
@@ -80,14 +80,17 @@ void upload(world *w) {
     expect_pushed(w, 0);
 }
 
-/* Of the shape, kernels may only have changed links, to items that stay in the copy. */
+static bool stays_in_place(const world *w, int64_t name) {
+    return name == 0 || is_in_place(block_named(w, name));
+}
+
+/* Of the shape, kernels may only have changed links, between items that the push does not move. */
 static bool kernels_left_shape(const world *w, const block *b) {
     for (size_t member = TAG; member < MEMBERS; member++) {
         const int64_t word = b->words[DEVICE][member];
         const bool is_link = member == LEFT || member == RIGHT;
         if (word != b->agreed[member] &&
-            !(is_link &&
-              (word == 0 || (block_named(w, word)->in_copy && block_named(w, word)->span > 0)))) {
+            !(is_link && stays_in_place(w, word) && stays_in_place(w, b->agreed[member]))) {
             return false;
         }
     }

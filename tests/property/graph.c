@@ -14,6 +14,11 @@ typedef struct piece {
     size_t floor; /* the end of the last matrix below it, where no array may reach */
 } piece;
 
+typedef struct vacancy {
+    size_t offset;
+    bool in_table;
+} vacancy;
+
 typedef struct builder {
     graph built;
     const recipe *wanted;
@@ -23,7 +28,8 @@ typedef struct builder {
     size_t floor[LANES];
     size_t pieces_left;
     LIST_OF(piece) pieces[FAMILY_COUNT];
-    LIST_OF(size_t) open_edges;
+    LIST_OF(vacancy) open_edges;
+    bool in_table; /* of the edge that is being filled */
 } builder;
 
 #define PAGE ((size_t)sysconf(_SC_PAGESIZE))
@@ -69,17 +75,17 @@ static bool makes_objects_inputs(builder *b, size_t percent) {
     return b->pieces_left < 150 && dice_chance(b->source, percent);
 }
 
-static void open_edge(builder *b, size_t offset) {
+static void open_edge(builder *b, size_t offset, bool in_table) {
     memset(b->built.bytes + offset, 0, sizeof(edge));
-    LIST_ADD(b->open_edges, offset);
+    LIST_ADD(b->open_edges, (vacancy){offset, in_table});
 }
 
 static void open_node(builder *b, size_t offset, bool tailed) {
     node *fresh = (node *)(b->built.bytes + offset);
     fresh->tailed = tailed;
     fresh->second_is_input = makes_objects_inputs(b, 3);
-    open_edge(b, offset + offsetof(node, edges[1]));
-    open_edge(b, offset + offsetof(node, edges[0]));
+    open_edge(b, offset + offsetof(node, edges[1]), false);
+    open_edge(b, offset + offsetof(node, edges[0]), false);
 }
 
 static size_t add_objects(builder *b, size_t kind, size_t count) {
@@ -92,7 +98,7 @@ static size_t add_objects(builder *b, size_t kind, size_t count) {
         if (objects == NODES) {
             open_node(b, start + i * size, false);
         } else {
-            open_edge(b, start + i * size);
+            open_edge(b, start + i * size, objects == EDGES);
         }
     }
     return start;
@@ -107,7 +113,7 @@ static size_t add_tailed_node(builder *b, size_t count) {
     ((tailed_node *)(b->built.bytes + start))->count = (int64_t)count;
     open_node(b, start, true);
     for (size_t i = 0; i < count; i++) {
-        open_edge(b, start + sizeof(tailed_node) + i * sizeof(edge));
+        open_edge(b, start + sizeof(tailed_node) + i * sizeof(edge), false);
     }
     return start;
 }
@@ -237,7 +243,8 @@ static void share_objects(builder *b, edge *e) {
     const piece *old = pick_piece(b, e->statement == EDGE_TABLE     ? EDGES
                                      : e->statement == EDGE_ALIGNED ? ALIGNED_NODES
                                                                     : NODES);
-    if (old != NULL) {
+    /* Members are described anew on every path to them, so tables do not share tables. */
+    if (old != NULL && !(b->in_table && e->statement == EDGE_TABLE)) {
         const size_t first = dice_below(b->source, old->size / size);
         aim(b, e, old->start + first * size, dice_between(b->source, 1, old->size / size - first));
     }
@@ -330,9 +337,10 @@ static void grow(builder *b) {
         const size_t last = --b->open_edges.count;
         const size_t chosen =
             dice_chance(b->source, b->wanted->depth) ? last : dice_below(b->source, last + 1);
-        const size_t offset = b->open_edges.at[chosen];
+        const vacancy next = b->open_edges.at[chosen];
         b->open_edges.at[chosen] = b->open_edges.at[last];
-        fill_edge(b, offset);
+        b->in_table = next.in_table;
+        fill_edge(b, next.offset);
     }
 }
 
@@ -348,7 +356,7 @@ static void spread_fan(builder *b) {
     }
     CHECK(e->to.bits != 0);
     for (size_t i = 0; i < b->open_edges.count; i += e->statement == EDGE_OBJECTS ? 2 : 1) {
-        edge *leaf = (edge *)(b->built.bytes + b->open_edges.at[i]);
+        edge *leaf = (edge *)(b->built.bytes + b->open_edges.at[i].offset);
         leaf->statement = EDGE_BYTES;
         aim(b, leaf, add_piece(b, PLAIN, wanted->leaf_bytes, 1), wanted->leaf_bytes);
         CHECK(leaf->to.bits != 0);
