@@ -180,6 +180,29 @@ static void pointers_at_odd_offsets() {
     CHECK(samples[2] == 30 && packets[1].next == packets && packets[1].samples == samples + 1);
 }
 
+constexpr uintptr_t high_tag = uintptr_t{1} << 60;
+
+struct Marked {
+    uintptr_t next;
+};
+
+FERRY_DESCRIBE(Marked, self) {
+    FERRY_INSIDE(Marked, self->next, self->next & high_tag);
+}
+
+static void tags_in_high_bits() {
+    Marked last = {high_tag};
+    Marked first = {reinterpret_cast<uintptr_t>(&last) | high_tag};
+    round_trip<Marked>(FERRY_TYPE(Marked), first, [](Marked &device) {
+        Marked *next = reinterpret_cast<Marked *>(device.next ^ high_tag);
+        CHECK(ferry_sim_owns(next) && next->next == high_tag);
+        next->next |= reinterpret_cast<uintptr_t>(&device);
+        device.next ^= high_tag;
+    });
+    CHECK(first.next == reinterpret_cast<uintptr_t>(&last));
+    CHECK(last.next == (reinterpret_cast<uintptr_t>(&first) | high_tag));
+}
+
 struct alignas(512) Tile {
     int value;
 };
@@ -226,4 +249,5 @@ static void over_aligned_types() {
 
 TEST_MAIN(TEST_CASE(private_members_of_a_template), TEST_CASE(a_class_in_a_namespace),
           TEST_CASE(a_description_in_a_namespace), TEST_CASE(two_bases_and_a_library_member),
-          TEST_CASE(pointers_at_odd_offsets), TEST_CASE(over_aligned_types))
+          TEST_CASE(pointers_at_odd_offsets), TEST_CASE(tags_in_high_bits),
+          TEST_CASE(over_aligned_types))
