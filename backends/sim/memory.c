@@ -5,10 +5,16 @@
 
 #include <ferry/sim.h>
 #include <pthread.h>
+#include <stdlib.h>
+
+typedef struct stage_header {
+    _Alignas(FERRY_SIM_STAGE_ALIGNMENT) struct stage_header *next;
+} stage_header;
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_once_t watching_forks = PTHREAD_ONCE_INIT;
 static uint64_t epoch = 1;
+static stage_header *stages;
 
 static void start_afresh_in_child(void) {
     (void)pthread_rwlock_init(&lock, NULL);
@@ -60,6 +66,32 @@ void ferry_sim_release(int owner, uint64_t address) {
         ferry_sim_remove_block(&block);
     }
     end_writing();
+}
+
+void *ferry_sim_allocate_stage(size_t size) {
+    void *block = NULL;
+    if (posix_memalign(&block, FERRY_SIM_STAGE_ALIGNMENT, sizeof(stage_header) + size) != 0) {
+        return NULL;
+    }
+    stage_header *header = block;
+    ferry_sim_junk(header + 1, size);
+    begin_writing();
+    header->next = stages;
+    stages = header;
+    end_writing();
+    return header + 1;
+}
+
+void ferry_sim_release_stage(void *bytes) {
+    stage_header *header = (stage_header *)bytes - 1;
+    begin_writing();
+    stage_header **link = &stages;
+    while (*link != header) {
+        link = &(*link)->next;
+    }
+    *link = header->next;
+    end_writing();
+    free(header);
 }
 
 ferry_status ferry_sim_launch(void (*kernel)(void *), void *argument) {

@@ -2,14 +2,12 @@
  * late as it may, so that a missing wait fails a test. */
 #include "backend.h"
 #include "base/error.h"
-#include "chunks.h"
 #include "memory.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { DEVICE_COUNT = 8, STAGE_ALIGNMENT = 256 };
+enum { DEVICE_COUNT = 8, STAGE_ALIGNMENT = FERRY_SIM_STAGE_ALIGNMENT };
 
 struct ferry_device {
     int ordinal;
@@ -94,11 +92,11 @@ static ferry_status sim_create_stage(ferry_device *device, ferry_stage *stage) {
     const size_t list_end = sizeof(ferry_move) * stage->move_capacity + STAGE_ALIGNMENT;
     const size_t bytes_start = (list_end + STAGE_ALIGNMENT - 1) / STAGE_ALIGNMENT * STAGE_ALIGNMENT;
     const size_t total = bytes_start + stage->size;
-    if (posix_memalign(&stage->queue, STAGE_ALIGNMENT, total) != 0) {
+    stage->queue = ferry_sim_allocate_stage(total);
+    if (stage->queue == NULL) {
         return ferry_out_of_memory(total);
     }
     unsigned char *start = stage->queue;
-    ferry_sim_junk(start, total);
     *(queue *)stage->queue = (queue){.started = false};
     stage->moves = (ferry_move *)(start + STAGE_ALIGNMENT);
     stage->bytes = start + bytes_start;
@@ -107,7 +105,7 @@ static ferry_status sim_create_stage(ferry_device *device, ferry_stage *stage) {
 
 static void sim_destroy_stage(ferry_device *device, ferry_stage *stage) {
     (void)device;
-    free(stage->queue);
+    ferry_sim_release_stage(stage->queue);
 }
 
 static ferry_status sim_start(ferry_device *device, ferry_stage *stage, ferry_move_kind kind,
