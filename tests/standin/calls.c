@@ -30,7 +30,9 @@ const char *standin_failed_call(void) {
 cuda_result begin_call(const char *name) {
     lock_state();
     counts.calls++;
-    if (calls_until_fault > 0 && --calls_until_fault == 0) {
+    const bool can_fail =
+        fault_result != FERRY_CUDA_ERROR_OUT_OF_MEMORY || strstr(name, "Alloc") != NULL;
+    if (can_fail && calls_until_fault > 0 && --calls_until_fault == 0) {
         failed_call = name;
         return fault_result;
     }

@@ -33,7 +33,8 @@ bool standin_end_capture(void);
 /* As after a kernel's fault: the device's calls fail with `result` until a reset. */
 void standin_poison(int ordinal, unsigned result);
 
-/* The n-th driver call from now fails with `result`; with n = 0, none does. */
+/* The n-th driver call from now fails with `result`; with n = 0, none does. If the result is
+ * CUDA_ERROR_OUT_OF_MEMORY, only calls that allocate are counted. */
 void standin_fail_call(size_t n, unsigned result);
 /* The name of the call that has failed since, or NULL. */
 const char *standin_failed_call(void);

@@ -1,0 +1,189 @@
+#include "scenarios.h"
+
+#include "host_faults.h"
+#include "standin/standin.h"
+
+enum { FEW_ROWS = 6, MANY_ROWS = 5000, ROW_LENGTH = 50, THREADS = 3 };
+
+static void release_block(void *block, void *user) {
+    (void)user;
+    free(block);
+}
+
+void trial_begin(trial *t, bool large) {
+    *t = (trial){.large = large,
+                 .table = row_table_create(large ? MANY_ROWS : FEW_ROWS, ROW_LENGTH),
+                 .options = FERRY_OPTIONS_INIT};
+    if (large) {
+        t->options.allocate = allocate_mostly_spared;
+        t->options.release = release_block;
+    }
+}
+
+void trial_end(trial *t) {
+    ferry_free(t->copy);
+    CHECK_OK(FERRY_DESTROY(RowTable, t->built, 1, &t->options));
+    ferry_context_destroy(t->options.context);
+    for (int i = 0; t->original_rows != NULL && i < t->table.count; i++) {
+        if (t->original_rows[i] != t->table.rows[i]) {
+            free(t->original_rows[i]);
+        }
+    }
+    free(t->original_rows);
+    row_table_destroy(&t->table);
+}
+
+static ferry_status need_context(trial *t) {
+    ferry_context_options options = FERRY_CONTEXT_OPTIONS_INIT;
+    options.threads = THREADS;
+    return t->options.context != NULL ? FERRY_OK
+                                      : ferry_context_create(&t->options.context, &options);
+}
+
+typedef struct expectation {
+    const RowTable *table;
+    int added;
+} expectation;
+
+static void check_in_kernel(void *argument) {
+    const expectation *expected = argument;
+    CHECK(row_table_holds(expected->table, expected->added));
+}
+
+static void check_device(const trial *t, int added) {
+    expectation expected = {FERRY_DEVICE(t->copy, &t->table), added};
+    CHECK(expected.table != NULL);
+    standin_launch(check_in_kernel, &expected);
+}
+
+static void prepare_nothing(trial *t) {
+    (void)t;
+}
+
+static ferry_status upload(trial *t) {
+    const ferry_status status = need_context(t);
+    return status != FERRY_OK ? status
+                              : FERRY_UPLOAD(&t->copy, RowTable, &t->table, 1, &t->options);
+}
+
+static void check_uploaded(trial *t) {
+    CHECK(row_table_holds(&t->table, 0));
+    check_device(t, 0);
+}
+
+static void check_nothing_is_held(trial *t, ferry_status status) {
+    (void)status;
+    CHECK(t->copy == NULL && t->built == NULL && row_table_holds(&t->table, 0));
+    /* The back end keeps one small allocation from its first wait for the device on. */
+    CHECK(standin_count().allocations <= 1);
+}
+
+/* Every other row moves and grows, so the push needs new memory and leaves some unused. */
+static void edit_on_host(trial *t) {
+    CHECK_OK(upload(t));
+    for (int i = 0; i < t->table.count; i += 2) {
+        t->table.lengths[i] += 20;
+        int *longer = row_create(i, t->table.lengths[i]);
+        free(t->table.rows[i]);
+        t->table.rows[i] = longer;
+    }
+    row_table_add(&t->table, 1);
+}
+
+static ferry_status push(trial *t) {
+    return ferry_push(t->copy, 0);
+}
+
+/* A push that a driver error breaks off is not refused: some bytes have arrived. */
+static void check_push_failure(trial *t, ferry_status status) {
+    CHECK(row_table_holds(&t->table, 1));
+    if (status != FERRY_E_DEVICE) {
+        check_device(t, 0);
+    }
+}
+
+static void check_both_sides(trial *t) {
+    CHECK(row_table_holds(&t->table, 1));
+    check_device(t, 1);
+}
+
+static void add_one(void *table) {
+    row_table_add(table, 1);
+}
+
+static void edit_on_device(trial *t) {
+    CHECK_OK(upload(t));
+    t->original_rows = NEW(int *, (size_t)t->table.count);
+    memcpy(t->original_rows, t->table.rows, (size_t)t->table.count * sizeof(int *));
+    standin_launch(add_one, FERRY_DEVICE(t->copy, &t->table));
+}
+
+static void *clone_in_kernel(const void *block, int count, size_t size) {
+    return memcpy(standin_kernel_malloc((size_t)count * size), block, (size_t)count * size);
+}
+
+static void replace_odd_rows(void *argument) {
+    const RowTable *table = argument;
+    for (int i = 1; i < table->count; i += 2) {
+        table->rows[i] = clone_in_kernel(table->rows[i], table->lengths[i], sizeof(int));
+    }
+}
+
+static void allocate_on_device(trial *t) {
+    edit_on_device(t);
+    standin_launch(replace_odd_rows, FERRY_DEVICE(t->copy, &t->table));
+}
+
+static ferry_status pull(trial *t) {
+    return ferry_pull(t->copy, 0);
+}
+
+/* Reading through a device address faults, and through a freed one alarms a sanitizer. */
+static void touch(const void *pointer) {
+    if (pointer != NULL) {
+        (void)*(const volatile char *)pointer;
+    }
+}
+
+static void check_pull_failure(trial *t, ferry_status status) {
+    (void)status;
+    touch(t->table.lengths);
+    for (int i = 0; t->table.rows != NULL && i < (t->large ? MANY_ROWS : FEW_ROWS); i++) {
+        touch(t->table.rows[i]);
+    }
+    check_device(t, 1);
+}
+
+static void clone_table(void *argument) {
+    const trial *t = argument;
+    RowTable *clone = t->on_device;
+    clone->count = t->table.count;
+    clone->lengths = clone_in_kernel(t->table.lengths, clone->count, sizeof(int));
+    clone->rows = (int **)(clone + 1);
+    for (int i = 0; i < clone->count; i++) {
+        clone->rows[i] = clone_in_kernel(t->table.rows[i], t->table.lengths[i], sizeof(int));
+    }
+}
+
+static void build_on_device(trial *t) {
+    t->on_device = standin_malloc(0, sizeof(RowTable) + (size_t)t->table.count * sizeof(int *));
+    standin_launch(clone_table, t);
+}
+
+static ferry_status download(trial *t) {
+    const ferry_status status = need_context(t);
+    return status != FERRY_OK ? status
+                              : FERRY_DOWNLOAD(&t->built, RowTable, t->on_device, 1, &t->options);
+}
+
+static void check_downloaded(trial *t) {
+    CHECK(t->built->count == t->table.count && row_table_holds(t->built, 0));
+}
+
+const scenario scenarios[SCENARIO_COUNT] = {
+    {"upload", prepare_nothing, upload, check_nothing_is_held, check_uploaded},
+    {"push", edit_on_host, push, check_push_failure, check_both_sides},
+    {"pull", edit_on_device, pull, check_pull_failure, check_both_sides},
+    {"adopting pull", allocate_on_device, pull, check_pull_failure, check_both_sides},
+    {"download", build_on_device, download, check_nothing_is_held, check_downloaded},
+};

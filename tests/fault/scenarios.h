@@ -1,0 +1,33 @@
+/* The transfers that are made to fail, and what has to hold afterwards. */
+#ifndef FERRY_TESTS_FAULT_SCENARIOS_H
+#define FERRY_TESTS_FAULT_SCENARIOS_H
+
+#include "support/row_table.h"
+
+#include <stdbool.h>
+
+typedef struct trial {
+    bool large; /* enough for threads */
+    RowTable table;
+    int **original_rows; /* of `table`, once a pull may replace them */
+    RowTable *on_device;
+    RowTable *built;
+    ferry_options options;
+    ferry_copy *copy;
+} trial;
+
+typedef struct scenario {
+    const char *name;
+    void (*prepare)(trial *t);
+    ferry_status (*transfer)(trial *t);
+    void (*check_failure)(trial *t, ferry_status status);
+    void (*check_success)(trial *t);
+} scenario;
+
+enum { SCENARIO_COUNT = 5 };
+extern const scenario scenarios[SCENARIO_COUNT];
+
+void trial_begin(trial *t, bool large);
+void trial_end(trial *t);
+
+#endif
