@@ -3,17 +3,18 @@
 #include "base/address.h"
 #include "base/memory.h"
 
-#define FIRST_BLOCK (8 * FERRY_KIB)
-#define LAST_SMALL_BLOCK (32 * FERRY_KIB)
+#define SMALL_BLOCK (8 * FERRY_KIB)
+#define MIDDLE_BLOCK (256 * FERRY_KIB - FERRY_BLOCK_OVERHEAD)
+#define HUGE_BLOCK (2 * FERRY_MIB - FERRY_BLOCK_OVERHEAD)
 
 typedef struct ferry_arena_block {
     _Alignas(16) struct ferry_arena_block *next;
 } block;
 
 static bool grow(ferry_arena *arena, size_t size) {
-    size_t wanted = arena->total == 0 ? FIRST_BLOCK : LAST_SMALL_BLOCK;
-    if (arena->total > 4 * LAST_SMALL_BLOCK) {
-        wanted = FERRY_HUGE_PAGE_ROOM;
+    size_t wanted = arena->total < 2 * SMALL_BLOCK ? SMALL_BLOCK : MIDDLE_BLOCK;
+    if (arena->total > MIDDLE_BLOCK) {
+        wanted = HUGE_BLOCK;
     }
     wanted = ferry_max(wanted, sizeof(block) + size);
     block *fresh = ferry_allocate(wanted);

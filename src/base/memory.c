@@ -2,15 +2,16 @@
 
 #include "base/address.h"
 #include "base/error.h"
+#include "base/mutex.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * FERRY_MIB)
-#define SMALLEST_MAPPED FERRY_MIB
+#define SMALLEST_MAPPED (64 * FERRY_KIB)
 
-enum { MAPPED_HEADER_SIZE = 64, OLDEST_AGE = 8 };
+enum { OLDEST_AGE = 8, MOST_KEPT = 1024 };
 
 /* Stands right before every block. */
 typedef struct header {
@@ -18,15 +19,15 @@ typedef struct header {
     size_t is_single_use;
 } header;
 
-/* Stands at the start of a kept mapping. */
 typedef struct kept_block {
-    struct kept_block *next;
+    unsigned char *start;
     size_t size;
     unsigned age;
 } kept_block;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static kept_block *kept;
+static pthread_mutex_t lock = FERRY_BRIEF_MUTEX_INIT;
+static kept_block kept[MOST_KEPT];
+static size_t kept_count;
 static _Atomic size_t kept_size;
 
 static void lock_kept(void) {
@@ -41,38 +42,50 @@ __attribute__((constructor)) static void prepare_for_forks(void) {
     (void)pthread_atfork(lock_kept, unlock_kept, unlock_kept);
 }
 
-static kept_block *unlink_kept(kept_block **link) {
-    kept_block *block = *link;
-    *link = block->next;
-    kept_size -= block->size;
+static kept_block take_kept(size_t index) {
+    const kept_block block = kept[index];
+    kept[index] = kept[--kept_count];
+    kept_size -= block.size;
     return block;
 }
 
 /* The best fit that wastes at most a quarter. */
 static unsigned char *reuse(size_t *size) {
-    kept_block **best = NULL;
+    size_t best = SIZE_MAX;
+    size_t best_size = *size + *size / 4 + 1;
     lock_kept();
-    for (kept_block **link = &kept; *link != NULL; link = &(*link)->next) {
-        const size_t found = (*link)->size;
-        if (found >= *size && found <= *size + *size / 4 && (!best || found < (*best)->size)) {
-            best = link;
-        }
-        if (found == *size) {
-            break;
+    for (size_t i = kept_count; i-- > 0 && best_size != *size;) {
+        if (kept[i].size >= *size && kept[i].size < best_size) {
+            best = i;
+            best_size = kept[i].size;
         }
     }
-    kept_block *block = best ? unlink_kept(best) : NULL;
+    const kept_block block = best == SIZE_MAX ? (kept_block){NULL, *size, 0} : take_kept(best);
     unlock_kept();
-    if (block != NULL) {
-        *size = block->size;
+    *size = block.size;
+    return block.start;
+}
+
+static bool keep(kept_block block) {
+    lock_kept();
+    const bool has_room = kept_count < MOST_KEPT;
+    if (has_room) {
+        kept[kept_count++] = block;
+        kept_size += block.size;
     }
-    return (unsigned char *)block;
+    unlock_kept();
+    return has_room;
+}
+
+static unsigned char *map_pages(size_t size) {
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
 }
 
 static unsigned char *map_huge_pages(size_t size) {
-    unsigned char *wide = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (wide == MAP_FAILED) {
+    unsigned char *wide = map_pages(size + HUGE_PAGE);
+    if (wide == NULL) {
         return NULL;
     }
     const size_t lead = ferry_align_up(ferry_address_of(wide), HUGE_PAGE) - ferry_address_of(wide);
@@ -85,18 +98,22 @@ static unsigned char *map_huge_pages(size_t size) {
 }
 
 static header *allocate_mapped(size_t size, bool zeroed) {
-    size_t mapped_size = ferry_align_up(size + MAPPED_HEADER_SIZE, HUGE_PAGE);
-    unsigned char *start = zeroed ? NULL : reuse(&mapped_size);
+    const bool is_huge = size >= HUGE_PAGE / 2;
+    /* A huge zeroed block is mostly left untouched, so fresh pages cost less than clearing. */
+    const bool is_single_use = zeroed && is_huge;
+    size_t mapped_size =
+        ferry_align_up(size + FERRY_BLOCK_OVERHEAD, is_huge ? HUGE_PAGE : SMALLEST_MAPPED);
+    unsigned char *start = is_single_use ? NULL : reuse(&mapped_size);
     if (start == NULL) {
-        start = map_huge_pages(mapped_size);
+        start = is_huge ? map_huge_pages(mapped_size) : map_pages(mapped_size);
+    } else if (zeroed) {
+        memset(start + FERRY_BLOCK_OVERHEAD, 0, size);
     }
     if (start == NULL) {
         return NULL;
     }
-    header *head = (header *)(void *)(start + MAPPED_HEADER_SIZE) - 1;
-    head->mapped_size = mapped_size;
-    /* A zeroed block is mostly left untouched, and would only push useful ones out. */
-    head->is_single_use = zeroed;
+    header *head = (header *)(void *)(start + FERRY_BLOCK_OVERHEAD) - 1;
+    *head = (header){mapped_size, is_single_use};
     return head;
 }
 
@@ -139,21 +156,16 @@ void ferry_release(void *block) {
         free(head);
         return;
     }
-    kept_block *start = (kept_block *)(void *)((unsigned char *)block - MAPPED_HEADER_SIZE);
-    if (head->is_single_use) {
-        (void)munmap(start, head->mapped_size);
-        return;
+    const kept_block mapping = {(unsigned char *)block - FERRY_BLOCK_OVERHEAD, head->mapped_size,
+                                0};
+    if (head->is_single_use || !keep(mapping)) {
+        (void)munmap(mapping.start, mapping.size);
     }
-    lock_kept();
-    *start = (kept_block){kept, head->mapped_size, 0};
-    kept = start;
-    kept_size += start->size;
-    unlock_kept();
 }
 
-static void unmap_kept(kept_block **link) {
-    kept_block *block = unlink_kept(link);
-    (void)munmap(block, block->size);
+static void unmap_kept(size_t index) {
+    const kept_block block = take_kept(index);
+    (void)munmap(block.start, block.size);
 }
 
 bool ferry_memory_age(void) {
@@ -161,11 +173,9 @@ bool ferry_memory_age(void) {
         return false;
     }
     lock_kept();
-    for (kept_block **link = &kept; *link != NULL;) {
-        if (++(*link)->age > OLDEST_AGE) {
-            unmap_kept(link);
-        } else {
-            link = &(*link)->next;
+    for (size_t i = kept_count; i-- > 0;) {
+        if (++kept[i].age > OLDEST_AGE) {
+            unmap_kept(i);
         }
     }
     unlock_kept();
@@ -175,7 +185,7 @@ bool ferry_memory_age(void) {
 void ferry_memory_trim(size_t size) {
     lock_kept();
     while (kept_size > size) {
-        unmap_kept(&kept);
+        unmap_kept(kept_count - 1);
     }
     unlock_kept();
 }

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The largest size that fits into one huge page. */
-#define FERRY_HUGE_PAGE_ROOM (((size_t)2 << 20) - 64)
+/* A large block that is this much short of a power of two wastes nothing. */
+enum { FERRY_BLOCK_OVERHEAD = 64 };
 
 /* Aligned to 16 bytes. On failure these give NULL and set the message. */
 void *ferry_allocate(size_t size);

@@ -29,6 +29,7 @@ static ferry_status index_slice(void *argument, unsigned seat, size_t slice) {
     memset(buckets, 0, FERRY_SLICE * sizeof *buckets);
     const uint64_t round_up = ((uint64_t)1 << shift) - 1;
     for (size_t i = 0; i < count; i++) {
+        ferry_prefetch_ahead(records + i);
         buckets[(ferry_start(records + i) - first + round_up) >> shift] = (uint16_t)i;
     }
     uint16_t last = 0;
@@ -73,14 +74,24 @@ FERRY_HOT size_t rank_between(const ferry_map *map, size_t low, size_t high, uin
     return low;
 }
 
-FERRY_HOT size_t find_bucket(const ferry_map *map, uint64_t address) {
-    const uint64_t *firsts = map->index->firsts;
-    size_t slice = 0;
+/* The searches go in step, so that none waits for its own last load. */
+FERRY_HOT void find_buckets(const ferry_map *map, const uint64_t *addresses, size_t count,
+                            size_t *buckets) {
+    const ferry_index index = *map->index;
+    memset(buckets, 0, count * sizeof *buckets);
     for (size_t left = ferry_slice_count(map); left > 1; left -= left / 2) {
-        slice += firsts[slice + left / 2] <= address ? left / 2 : 0;
+        for (size_t i = 0; i < count; i++) {
+            const size_t further = buckets[i] + left / 2;
+            buckets[i] = index.firsts[further] <= addresses[i] ? further : buckets[i];
+        }
     }
-    const uint64_t offset = address < firsts[slice] ? 0 : address - firsts[slice];
-    return slice * FERRY_SLICE + ferry_min(offset >> map->index->shifts[slice], FERRY_SLICE - 2);
+    for (size_t i = 0; i < count; i++) {
+        const size_t slice = buckets[i];
+        const uint64_t offset = addresses[i] - ferry_min(addresses[i], index.firsts[slice]);
+        buckets[i] =
+            slice * FERRY_SLICE + ferry_min(offset >> index.shifts[slice], FERRY_SLICE - 2);
+        ferry_prefetch(ferry_address_of(&index.buckets[buckets[i]]));
+    }
 }
 
 FERRY_HOT size_t record_of_bucket(const ferry_map *map, size_t bucket) {
@@ -91,13 +102,26 @@ FERRY_HOT size_t rank_in_bucket(const ferry_map *map, size_t bucket, uint64_t ad
     if (address < map->index->firsts[0]) {
         return 0;
     }
-    return rank_between(map, record_of_bucket(map, bucket) + 1,
-                        record_of_bucket(map, bucket + 1) + 1, address);
+    size_t low = record_of_bucket(map, bucket);
+    const size_t high = record_of_bucket(map, bucket + 1);
+    if (high - low > 2) {
+        return rank_between(map, low + 1, high + 1, address);
+    }
+    /* Two steps without a branch, which could not be predicted. */
+    for (int step = 0; step < 2; step++) {
+        const size_t further = ferry_min(low + 1, high);
+        low = ferry_start(&map->records[further]) <= address ? further : low;
+    }
+    return low + 1;
 }
 
 size_t ferry_map_rank(const ferry_map *map, uint64_t address) {
-    return map->index == NULL ? rank_between(map, 0, map->count, address)
-                              : rank_in_bucket(map, find_bucket(map, address), address);
+    size_t bucket = 0;
+    if (map->index == NULL) {
+        return rank_between(map, 0, map->count, address);
+    }
+    find_buckets(map, &address, 1, &bucket);
+    return rank_in_bucket(map, bucket, address);
 }
 
 void ferry_map_rank_all(const ferry_map *map, const uint64_t *addresses, size_t count,
@@ -108,14 +132,10 @@ void ferry_map_rank_all(const ferry_map *map, const uint64_t *addresses, size_t 
         }
         return;
     }
+    find_buckets(map, addresses, count, ranks);
     for (size_t i = 0; i < count; i++) {
-        ranks[i] = find_bucket(map, addresses[i]);
-        __builtin_prefetch(&map->index->buckets[ranks[i]]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const ferry_record *first = &map->records[record_of_bucket(map, ranks[i])];
-        __builtin_prefetch(first);
-        __builtin_prefetch(ferry_bytes_at(ferry_address_of(first) + 2 * sizeof *first - 1));
+        ferry_prefetch(ferry_address_of(&map->records[record_of_bucket(map, ranks[i])]));
+        ferry_prefetch(ferry_address_of(&map->records[record_of_bucket(map, ranks[i] + 1)].target));
     }
     for (size_t i = 0; i < count; i++) {
         ranks[i] = rank_in_bucket(map, ranks[i], addresses[i]);

@@ -7,7 +7,7 @@
 #include <ferry/status.h>
 
 /* Passes over a map take this many records at a time, so a small map stays on one thread. */
-enum { FERRY_SLICE = 4096, FERRY_LOOKUP_BATCH = 64 };
+enum { FERRY_SLICE = 4096, FERRY_LOOKUP_BATCH = 128 };
 
 /* Zero is an empty map. Lookups work without the index too. */
 typedef struct ferry_map {

@@ -32,6 +32,7 @@ static ferry_status survey_slice(void *argument, unsigned seat, size_t slice) {
     for (size_t i = slice * FERRY_SLICE; i < end; i++) {
         const ferry_record *record = &self->input->records[i];
         const unsigned tag = ferry_tag(record);
+        ferry_prefetch_ahead(record);
         facts.overlaps |= ferry_start(record) < facts.reach;
         facts.reach = ferry_max(facts.reach, ferry_end(record));
         facts.census.bytes += record->size;
@@ -176,6 +177,7 @@ static ferry_status merge_slice(void *argument, unsigned seat, size_t slice) {
         reach = ferry_max(reach, ferry_end(&extents[index]));
     }
     while (index < end) {
+        ferry_prefetch_ahead(&extents[index]);
         if (!stands_alone(self->input, index)) {
             index = merge_piece(self, &state, index);
             continue;

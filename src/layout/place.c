@@ -84,6 +84,7 @@ FERRY_HOT uint64_t pack_runs(const ferry_packing *self, size_t slice, uint64_t c
     size_t first = ferry_next_run(&segments, slice * FERRY_SLICE, limit);
     for (size_t end = 0; first < limit; first = end) {
         const ferry_need need = run_need(&segments, first, &end);
+        ferry_prefetch_ahead(&segments.records[first]);
         if (ferry_has(&segments.records[first], FERRY_MATRIX_ROW)) {
             continue;
         }

@@ -78,6 +78,7 @@ FERRY_HOT void resolve_pointer(const resolver *self, search_batch *batch, ferry_
     const uint64_t address = anchor_address(slot);
     if (batch->expected < segments->count &&
         ferry_covers(&segments->records[batch->expected], address)) {
+        ferry_prefetch_ahead(&segments->records[batch->expected]);
         slot->target = ferry_translate(&segments->records[batch->expected++], slot->value);
         return;
     }
@@ -115,7 +116,7 @@ FERRY_HOT void check_holder(const resolver *self, size_t *holder, const ferry_re
         return;
     }
     if (lies_in(segments, *holder + 1, slot)) {
-        ++*holder;
+        ferry_prefetch_ahead(&segments->records[++*holder]);
     } else if (!find_holder(segments, holder, slot)) {
         (void)ferry_shape_blame(self->shape, FERRY_FAULT_OUTSIDE, 0);
     }
@@ -135,6 +136,7 @@ static ferry_status resolve_slice(void *argument, unsigned seat, size_t slice) {
     batch.expected = 0;
     (void)seat;
     for (ferry_record *slot = first; slot < end; slot++) {
+        ferry_prefetch_ahead(slot);
         check_holder(self, &holder, slot);
         has_duplicates |= ferry_start(slot) < reach;
         reach = ferry_slot_end(slot);

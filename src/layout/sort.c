@@ -2,39 +2,47 @@
 #include "layout/sort.h"
 
 #include "base/crew.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 
 enum { DIGIT_BITS = FERRY_ZONE_BITS / 2, DIGITS = 1 << DIGIT_BITS, MOST_INSERTED = 32 };
 
+/* One thread's records for one zone. */
+typedef struct part {
+    const ferry_zone *zone;
+    uint64_t number;
+    size_t count;
+} part;
+
+typedef FERRY_LIST(part) parts;
+
 /* All threads' records for one zone. */
 typedef struct pile {
     uint64_t number;
-    size_t count;
     size_t offset; /* in the map */
-    struct part *parts;
+    size_t count;
 } pile;
 
-typedef struct part {
-    const ferry_zone *zone;
-    struct part *next;
-} part;
+typedef struct seat_state {
+    parts parts; /* of the seat's log, by number */
+    FERRY_LIST(ferry_record) scratch;
+} seat_state;
 
 typedef struct sorter {
+    const ferry_logs *logs;
     ferry_topic topic;
     ferry_record *records;
-    FERRY_LIST(pile *) piles;
-    ferry_table by_number;
-    ferry_arena arena;
-    FERRY_LIST(ferry_record) * scratch; /* for each seat */
+    FERRY_LIST(pile) piles;
+    seat_state *seats;
 } sorter;
 
 int ferry_compare_keys(const void *first, const void *second) {
     return ferry_compare(((const ferry_record *)first)->key, ((const ferry_record *)second)->key);
 }
 
-static int compare_piles(const void *first, const void *second) {
-    return ferry_compare((*(pile *const *)first)->number, (*(pile *const *)second)->number);
+static int compare_parts(const void *first, const void *second) {
+    return ferry_compare(((const part *)first)->number, ((const part *)second)->number);
 }
 
 static void insertion_sort(ferry_record *records, size_t count) {
@@ -81,89 +89,143 @@ static void radix_sort(ferry_record *records, size_t count, ferry_record *scratc
     }
 }
 
-static ferry_status sort_pile(void *argument, unsigned seat, size_t index) {
-    sorter *self = argument;
-    const pile *heap = self->piles.items[index];
+static size_t find_zones(const sorter *self, uint64_t number, const ferry_zone **zones) {
+    size_t count = 0;
+    for (unsigned seat = 0; seat < self->logs->count; seat++) {
+        const parts *list = &self->seats[seat].parts;
+        const part wanted = {.number = number};
+        const part *found = list->count == 0 ? NULL
+                                             : bsearch(&wanted, list->items, list->count,
+                                                       sizeof wanted, compare_parts);
+        if (found != NULL) {
+            ferry_prefetch_range(ferry_address_of(found->zone), sizeof(ferry_zone));
+            zones[count++] = found->zone;
+        }
+    }
+    return count;
+}
+
+static ferry_status sort_pile(sorter *self, unsigned seat, const pile *heap) {
+    const ferry_zone *zones[FERRY_MOST_THREADS];
+    const size_t zone_count = find_zones(self, heap->number, zones);
     ferry_record *records = self->records + heap->offset;
     ferry_record *end = records;
-    for (const part *each = heap->parts; each != NULL; each = each->next) {
-        end = ferry_zone_read(each->zone, self->topic, end);
+    for (size_t i = 0; i < zone_count; i++) {
+        ferry_zone_prefetch(zones[i], self->topic);
+    }
+    for (size_t i = 0; i < zone_count; i++) {
+        end = ferry_zone_read(zones[i], self->topic, end);
     }
     if (heap->count <= MOST_INSERTED) {
         insertion_sort(records, heap->count);
     } else if (!is_sorted(records, heap->count)) {
-        if (!FERRY_LIST_RESERVE(&self->scratch[seat], heap->count)) {
+        if (!FERRY_LIST_RESERVE(&self->seats[seat].scratch, heap->count)) {
             return FERRY_E_HOST_MEMORY;
         }
-        radix_sort(records, heap->count, self->scratch[seat].items);
+        radix_sort(records, heap->count, self->seats[seat].scratch.items);
     }
     return FERRY_OK;
 }
 
-static bool add_part(sorter *self, const ferry_zone *zone, size_t count) {
-    pile *heap = ferry_table_find(&self->by_number, zone->number, 0);
-    if (heap == NULL) {
-        heap = ferry_arena_take(&self->arena, sizeof *heap);
-        if (heap == NULL || !ferry_table_add(&self->by_number, zone->number, 0, heap) ||
-            !FERRY_LIST_ADD(&self->piles, heap)) {
-            return false;
+/* The piles that start in a slice of the map. */
+static ferry_status sort_slice(void *argument, unsigned seat, size_t slice) {
+    sorter *self = argument;
+    size_t index = 0;
+    for (size_t high = self->piles.count; index < high;) {
+        const size_t middle = index + (high - index) / 2;
+        if (self->piles.items[middle].offset < slice * FERRY_SLICE) {
+            index = middle + 1;
+        } else {
+            high = middle;
         }
-        *heap = (pile){.number = zone->number};
     }
-    part *added = ferry_arena_take(&self->arena, sizeof *added);
-    if (added != NULL) {
-        *added = (part){zone, heap->parts};
-        heap->parts = added;
-        heap->count += count;
+    for (; index < self->piles.count && self->piles.items[index].offset < (slice + 1) * FERRY_SLICE;
+         index++) {
+        FERRY_TRY(sort_pile(self, seat, &self->piles.items[index]));
     }
-    return added != NULL;
+    return FERRY_OK;
 }
 
-static bool gather_piles(sorter *self, const ferry_logs *logs, size_t *total) {
-    for (unsigned seat = 0; seat < logs->count; seat++) {
-        for (const ferry_zone *zone = logs->seats[seat].first_zone; zone; zone = zone->next) {
-            const size_t count = ferry_zone_count(zone, self->topic);
-            if (count != 0 && !add_part(self, zone, count)) {
-                return false;
-            }
+static ferry_status list_parts(void *argument, unsigned seat, size_t index) {
+    const sorter *self = argument;
+    const ferry_table *zones = &self->logs->seats[index].zones;
+    parts list = {0};
+    (void)seat;
+    if (!FERRY_LIST_RESERVE(&list, zones->count)) {
+        return FERRY_E_HOST_MEMORY;
+    }
+    for (size_t i = 0; i < zones->capacity; i++) {
+        if (zones->entries[i].value != NULL) {
+            ferry_prefetch_range(ferry_address_of(zones->entries[i].value), sizeof(ferry_zone));
         }
     }
-    if (self->piles.count > 1) {
-        qsort(self->piles.items, self->piles.count, sizeof(pile *), compare_piles);
+    for (size_t i = 0; i < zones->capacity; i++) {
+        const ferry_zone *zone = zones->entries[i].value;
+        const size_t count = zone == NULL ? 0 : ferry_zone_count(zone, self->topic);
+        if (count != 0) {
+            list.items[list.count++] = (part){zone, zones->entries[i].first, count};
+        }
     }
-    for (size_t i = 0; i < self->piles.count; i++) {
-        self->piles.items[i]->offset = *total;
-        *total += self->piles.items[i]->count;
+    if (list.count > 1) {
+        qsort(list.items, list.count, sizeof(part), compare_parts);
+    }
+    self->seats[index].parts = list;
+    return FERRY_OK;
+}
+
+/* Merges the threads' lists of parts. */
+static bool list_piles(sorter *self, size_t *total) {
+    size_t next[FERRY_MOST_THREADS] = {0};
+    for (uint64_t number = 0; number != UINT64_MAX;) {
+        pile heap = {number, *total, 0};
+        number = UINT64_MAX;
+        for (unsigned seat = 0; seat < self->logs->count; seat++) {
+            const parts *list = &self->seats[seat].parts;
+            if (next[seat] < list->count && list->items[next[seat]].number == heap.number) {
+                heap.count += list->items[next[seat]++].count;
+            }
+            if (next[seat] < list->count) {
+                number = ferry_min(number, list->items[next[seat]].number);
+            }
+        }
+        *total += heap.count;
+        if (heap.count != 0 && !FERRY_LIST_ADD(&self->piles, heap)) {
+            return false;
+        }
     }
     return true;
 }
 
-static ferry_status sort_piles(sorter *self, unsigned threads, ferry_map *map, size_t total) {
-    self->records = ferry_allocate(total * sizeof *self->records);
-    map->records = self->records;
-    self->scratch = self->records ? ferry_allocate_zeroed(threads * sizeof *self->scratch) : NULL;
-    if (self->scratch == NULL) {
+static ferry_status sort_all(sorter *self, ferry_map *map) {
+    const ferry_logs *logs = self->logs;
+    size_t total = 0;
+    unsigned busy_seats = 0;
+    for (unsigned seat = 0; seat < logs->count; seat++) {
+        busy_seats += logs->seats[seat].zones.count != 0;
+    }
+    FERRY_TRY(ferry_parallel(busy_seats, logs->count, list_parts, self));
+    self->records = list_piles(self, &total) ? ferry_allocate(total * sizeof *self->records) : NULL;
+    if (self->records == NULL) {
         return FERRY_E_HOST_MEMORY;
     }
-    map->count = total;
-    const ferry_status status = ferry_parallel(threads, self->piles.count, sort_pile, self);
-    for (unsigned seat = 0; seat < threads; seat++) {
-        FERRY_LIST_FREE(&self->scratch[seat]);
-    }
-    ferry_release(self->scratch);
-    return status;
+    *map = (ferry_map){self->records, total, NULL};
+    return ferry_parallel(logs->count, ferry_slice_count(map), sort_slice, self);
 }
 
 ferry_status ferry_sort(const ferry_logs *logs, ferry_topic topic, ferry_map *map) {
-    sorter self = {.topic = topic};
-    size_t total = 0;
-    ferry_status status = FERRY_E_HOST_MEMORY;
+    sorter self = {.logs = logs,
+                   .topic = topic,
+                   .seats = ferry_allocate_zeroed(logs->count * sizeof(seat_state))};
     *map = (ferry_map){0};
-    if (gather_piles(&self, logs, &total)) {
-        status = sort_piles(&self, total > FERRY_SLICE ? logs->count : 1, map, total);
+    if (self.seats == NULL) {
+        return FERRY_E_HOST_MEMORY;
+    }
+    const ferry_status status = sort_all(&self, map);
+    for (unsigned seat = 0; seat < logs->count; seat++) {
+        FERRY_LIST_FREE(&self.seats[seat].parts);
+        FERRY_LIST_FREE(&self.seats[seat].scratch);
     }
     FERRY_LIST_FREE(&self.piles);
-    ferry_table_free(&self.by_number);
-    ferry_arena_free(&self.arena);
+    ferry_release(self.seats);
     return status;
 }

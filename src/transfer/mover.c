@@ -48,6 +48,7 @@ static ferry_status weigh_slice(void *argument, unsigned seat, size_t slice) {
     for (size_t first = slice * FERRY_SLICE; first < end; first += GROUP) {
         uint64_t weight = 0;
         for (size_t i = first; i < ferry_min(first + GROUP, end); i++) {
+            ferry_prefetch_ahead(&cargo->segments.records[i]);
             weight += weight_of(cargo, i);
         }
         self->weights[first / GROUP + 1] = weight;

@@ -41,6 +41,7 @@ void ferry_pack_slots(const ferry_slot_table *table, size_t *next, uint64_t host
     }
     for (; !ferry_is_free_of_slots(table, index, host + size); index++) {
         const ferry_record *slot = &table->slots.records[index];
+        ferry_prefetch_ahead(slot);
         if (is_whole_word(slot, host, size)) {
             ferry_store(image + (ferry_start(slot) - host), slot->target, 8);
         } else {
@@ -73,6 +74,7 @@ void ferry_unpack_slots(ferry_slot_table *table, size_t *next, uint64_t host, si
     size_t index = first;
     for (; !ferry_is_free_of_slots(table, index, host + size); index++) {
         const ferry_record *slot = &table->slots.records[index];
+        ferry_prefetch_ahead(slot);
         if (is_whole_word(slot, host, size) &&
             ferry_load(image + (ferry_start(slot) - host), 8) == slot->target) {
             ferry_store(image + (ferry_start(slot) - host), slot->value, 8);

@@ -124,6 +124,17 @@ FERRY_HOT uint64_t carry(ferry_parcel *parcel, filler *state, action what,
     return size;
 }
 
+/* The start of a short segment comes too soon for the processor's own prefetching. */
+FERRY_HOT void prefetch_later_segment(const ferry_cargo *cargo, size_t index, action what) {
+    enum { SEGMENTS_AHEAD = 12, MOST_BYTES = 512 };
+    ferry_prefetch_ahead(&cargo->segments.records[index]);
+    if (what != PLAN && index + SEGMENTS_AHEAD < cargo->segments.count) {
+        const ferry_record *later = &cargo->segments.records[index + SEGMENTS_AHEAD];
+        const uint64_t lead = ferry_start(later) % FERRY_CACHE_LINE;
+        ferry_prefetch_range(ferry_start(later) - lead, ferry_min(lead + later->size, MOST_BYTES));
+    }
+}
+
 FERRY_HOT ferry_status fill(ferry_parcel *parcel, action what) {
     const ferry_cargo *cargo = parcel->cargo;
     const ferry_mark end = parcel->end;
@@ -136,6 +147,7 @@ FERRY_HOT ferry_status fill(ferry_parcel *parcel, action what) {
         const ferry_span whole = ferry_cargo_span(cargo, segment);
         const ferry_span part = {whole.start + at.offset,
                                  at.segment == end.segment ? whole.start + end.offset : whole.end};
+        prefetch_later_segment(cargo, at.segment, what);
         if (!cargo->is_packed && !ferry_has(segment, FERRY_ABUTS)) {
             state.device_end = 0;
         }

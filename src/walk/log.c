@@ -8,8 +8,7 @@ ferry_zone *ferry_log_add_zone(ferry_log *log, uint64_t number) {
     if (zone == NULL || !ferry_table_add(&log->zones, number, 0, zone)) {
         return NULL;
     }
-    *zone = (ferry_zone){.number = number, .next = log->first_zone};
-    log->first_zone = zone;
+    memset(zone, 0, sizeof *zone);
     return zone;
 }
 
@@ -18,7 +17,8 @@ static size_t words_in(const ferry_zone *zone, ferry_topic topic, ferry_form for
     if (chunk == NULL) {
         return 0;
     }
-    return chunk->words_before + (size_t)(zone->lanes[topic][form].cursor - chunk->words);
+    return zone->words_before[topic][form] +
+           (size_t)(zone->lanes[topic][form].cursor - chunk->words);
 }
 
 bool ferry_log_add_chunk(ferry_log *log, ferry_zone *zone, ferry_topic topic, ferry_form form) {
@@ -28,8 +28,10 @@ bool ferry_log_add_chunk(ferry_log *log, ferry_zone *zone, ferry_topic topic, fe
     if (chunk == NULL) {
         return false;
     }
+    ferry_prefetch_range(ferry_address_of(log->arena.cursor), (uint64_t)3 * FERRY_CACHE_LINE);
     chunk->older = zone->newest[topic][form];
     chunk->words_before = before;
+    zone->words_before[topic][form] = before;
     zone->newest[topic][form] = chunk;
     zone->lanes[topic][form] = (ferry_lane){chunk->words, chunk->words + words};
     return true;
@@ -45,8 +47,13 @@ FERRY_HOT ferry_record *read_lane(const ferry_zone *zone, ferry_topic topic, fer
     const size_t total = words_in(zone, topic, form);
     size_t end = total;
     for (const ferry_chunk *chunk = zone->newest[topic][form]; chunk; chunk = chunk->older) {
-        __builtin_prefetch(chunk->older);
+        if (chunk->older != NULL) {
+            ferry_prefetch_range(ferry_address_of(chunk->older),
+                                 ferry_min(chunk->words_before, MOST_WORDS) * sizeof(uint64_t));
+        }
         ferry_record *record = records + chunk->words_before / stride;
+        ferry_prefetch_range(ferry_address_of(record),
+                             (end - chunk->words_before) / stride * sizeof *record);
         for (size_t i = 0; i < end - chunk->words_before; i += stride, record++) {
             record->key = chunk->words[i];
             record->size = chunk->words[i + 1];
@@ -55,6 +62,13 @@ FERRY_HOT ferry_record *read_lane(const ferry_zone *zone, ferry_topic topic, fer
         end = chunk->words_before;
     }
     return records + total / stride;
+}
+
+void ferry_zone_prefetch(const ferry_zone *zone, ferry_topic topic) {
+    for (int form = 0; form < FERRY_FORMS; form++) {
+        const uint64_t chunk = ferry_address_of(zone->newest[topic][form]);
+        ferry_prefetch_range(chunk, ferry_address_of(zone->lanes[topic][form].cursor) - chunk);
+    }
 }
 
 ferry_record *ferry_zone_read(const ferry_zone *zone, ferry_topic topic, ferry_record *records) {

@@ -28,8 +28,7 @@ typedef struct ferry_lane {
 typedef struct ferry_zone {
     ferry_lane lanes[FERRY_TOPICS][FERRY_FORMS];
     ferry_chunk *newest[FERRY_TOPICS][FERRY_FORMS];
-    uint64_t number;
-    struct ferry_zone *next;
+    size_t words_before[FERRY_TOPICS][FERRY_FORMS]; /* the newest chunk */
 } ferry_zone;
 
 /* Zero is an empty log. */
@@ -37,7 +36,7 @@ typedef struct ferry_log {
     ferry_zone *recent[FERRY_TOPICS];
     uint64_t recent_number[FERRY_TOPICS]; /* plus 1 */
     ferry_table zones;
-    ferry_zone *first_zone;
+
     ferry_arena arena;
     FERRY_LIST(ferry_annex) annexes;
     size_t anchor_count;
@@ -64,7 +63,7 @@ FERRY_HOT uint64_t *ferry_log_reserve(ferry_log *log, ferry_topic topic, ferry_f
     }
     uint64_t *words = lane->cursor;
     lane->cursor += 2 + form;
-    __builtin_prefetch(words + 8, 1);
+    ferry_prefetch(ferry_address_of(words) + (uint64_t)2 * FERRY_CACHE_LINE);
     return words;
 }
 
@@ -84,6 +83,8 @@ FERRY_HOT bool ferry_log_put(ferry_log *log, ferry_topic topic, ferry_record rec
 }
 
 size_t ferry_zone_count(const ferry_zone *zone, ferry_topic topic);
+
+void ferry_zone_prefetch(const ferry_zone *zone, ferry_topic topic);
 
 /* Writes the zone's records of that topic, oldest first, and gives their end. */
 ferry_record *ferry_zone_read(const ferry_zone *zone, ferry_topic topic, ferry_record *records);

@@ -6,7 +6,7 @@
 #ifndef FERRY_WALK_RECORD_H
 #define FERRY_WALK_RECORD_H
 
-#include "base/address.h"
+#include "base/prefetch.h"
 
 typedef struct ferry_record {
     uint64_t key; /* the address, above 16 bits of tag */

@@ -6,7 +6,7 @@
 #include "walk/share.h"
 
 /* Objects are claimed and prefetched a batch at a time, so that their cache misses overlap. */
-enum { BATCH = 32, LONGEST_STRETCH = 256, LONGEST_UNREMEMBERED = 16 };
+enum { BATCH = 64, LONGEST_STRETCH = 256, LONGEST_UNREMEMBERED = 16 };
 
 FERRY_HOT ferry_holder begin_object(ferry_walk *walk, const ferry_position *sought) {
     const ferry_task *task = &walk->task;
@@ -161,6 +161,7 @@ static void describe_elements(ferry_walk *walk, ferry_task task) {
     }
     for (uint32_t left = task.count; left != 0 && walk->halt == FERRY_RUNNING; left--) {
         const ferry_claim claim = find_claim(walk, &task);
+        ferry_prefetch_ahead(ferry_bytes_at(task.address));
         if (claim.word != NULL && ferry_claim_take(claim, walk->is_alone)) {
             describe_object(walk, &task);
         }
@@ -168,31 +169,44 @@ static void describe_elements(ferry_walk *walk, ferry_task task) {
     }
 }
 
+/* Takes objects off the top of the tasks, and keeps those that nobody has claimed yet. */
+static size_t take_batch(ferry_walk *walk, ferry_task *batch, ferry_claim *claims) {
+    ferry_tasks *tasks = &walk->tasks;
+    const ferry_task *top = tasks->items + tasks->count;
+    size_t count = 0;
+    for (; count < BATCH && top != tasks->items && top[-1].kind == FERRY_TASK_OBJECT; count++) {
+        claims[count] = find_claim(walk, --top);
+        if (claims[count].word == NULL) {
+            return 0;
+        }
+        ferry_prefetch(ferry_address_of((const void *)claims[count].word));
+    }
+    size_t open = 0;
+    for (size_t i = 0; i < count; i++) {
+        const ferry_task *task = &tasks->items[tasks->count - 1 - i];
+        if (!ferry_claim_is_taken(claims[i])) {
+            ferry_prefetch_to_write(ferry_address_of((const void *)claims[i].word));
+            ferry_prefetch(task->address);
+            ferry_prefetch(task->address + task->type->size - 1);
+            claims[open] = claims[i];
+            batch[open++] = *task;
+        }
+    }
+    tasks->count -= count;
+    return open;
+}
+
 static void describe_batch(ferry_walk *walk) {
     ferry_task batch[BATCH];
     ferry_claim claims[BATCH];
-    ferry_tasks *tasks = &walk->tasks;
-    size_t count = 0;
-    while (count < BATCH && tasks->count != 0 &&
-           tasks->items[tasks->count - 1].kind == FERRY_TASK_OBJECT) {
-        batch[count] = tasks->items[--tasks->count];
-        claims[count] = find_claim(walk, &batch[count]);
-        if (claims[count].word == NULL) {
-            return;
-        }
-        __builtin_prefetch((const void *)claims[count].word);
-        count++;
+    const size_t open = take_batch(walk, batch, claims);
+    /* A locked instruction waits for earlier stores, so all come before any object is logged. */
+    uint64_t won = 0;
+    for (size_t i = 0; i < open; i++) {
+        won |= (uint64_t)ferry_claim_take(claims[i], walk->is_alone) << i;
     }
-    size_t won = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (ferry_claim_take(claims[i], walk->is_alone)) {
-            __builtin_prefetch(ferry_bytes_at(batch[i].address));
-            __builtin_prefetch(ferry_bytes_at(batch[i].address + batch[i].type->size - 1));
-            batch[won++] = batch[i];
-        }
-    }
-    for (size_t i = 0; i < won && walk->halt == FERRY_RUNNING; i++) {
-        describe_object(walk, &batch[i]);
+    for (; won != 0 && walk->halt == FERRY_RUNNING; won &= won - 1) {
+        describe_object(walk, &batch[__builtin_ctzll(won)]);
     }
 }
 

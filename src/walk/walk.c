@@ -1,4 +1,5 @@
 /* Starts a walk, runs its threads, and adds up what they found. */
+#include "base/mutex.h"
 #include "walk/image.h"
 #include "walk/reach.h"
 #include "walk/report.h"
@@ -131,9 +132,9 @@ ferry_status ferry_walk_route(const ferry_route *route, ferry_survey *survey) {
     }
     ferry_expedition expedition = {.route = route,
                                    .survey = survey,
-                                   .claims = {.lock = PTHREAD_MUTEX_INITIALIZER},
+                                   .claims = {.lock = FERRY_BRIEF_MUTEX_INIT},
                                    .help = help,
-                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .lock = FERRY_BRIEF_MUTEX_INIT,
                                    .changed = PTHREAD_COND_INITIALIZER,
                                    .busy = 1};
     ferry_walk *walk = create_walker(&expedition, 0);
