@@ -26,7 +26,7 @@ if(NOT FERRY_SANITIZE AND NOT FERRY_COVERAGE)
 endif()
 
 # add_gen_test(NAME UNITTEST [variable ...]): the variables must be true, and the test gets them in
-# its environment. These are not tooling tests, because sanitizers do see into ferry-gen.
+# its environment. Most are not tooling tests, because sanitizers do see into ferry-gen.
 function(add_gen_test name unittest)
   set(environment FERRY_GEN=$<TARGET_FILE:ferry-gen> CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND}
       BINARY=${PROJECT_BINARY_DIR})
@@ -46,6 +46,7 @@ add_gen_test(write test_write)
 add_gen_test(check test_check)
 add_gen_test(command test_command)
 add_gen_test(consumer test_consumer FERRY_INSTALL FERRY_UNINSTRUMENTED)
+set_tests_properties(gen_consumer PROPERTIES LABELS tooling)
 add_gen_test(cjson test_libraries.CJson CJSON_INCLUDE_DIR)
 add_gen_test(libxml2 test_libraries.LibXml2 XML2_INCLUDE_DIR)
 add_gen_test(libsvm test_libraries.LibSvm SVM_INCLUDE_DIR)
