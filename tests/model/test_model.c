@@ -34,7 +34,8 @@ typedef struct run {
     size_t round;
     size_t taken[STEP_COUNT];
     uint64_t most_device_bytes;
-    size_t most_blocks;
+    uint64_t most_payload_bytes;
+    uint64_t most_blocks;
 } run;
 
 static void edit(world *w, step chosen) {
@@ -95,6 +96,10 @@ static bool take_step(run *r, step chosen) {
     return true;
 }
 
+static void raise_to(uint64_t *most, uint64_t value) {
+    *most = value > *most ? value : *most;
+}
+
 /* A few edits and one transfer. */
 static void play_round(run *r) {
     static const step edits[] = {HOST_VALUES,  HOST_VALUES,   HOST_SHAPE,    HOST_SHAPE,
@@ -109,10 +114,9 @@ static void play_round(run *r) {
         done = take_step(
             r, dice_chance(&w->source, 20) ? PULL : (step)dice_between(&w->source, PUSH, DOWNLOAD));
     }
-    const uint64_t device_bytes = ferry_measure(w->copy, FERRY_METRIC_DEVICE_BYTES);
-    r->most_device_bytes =
-        device_bytes > r->most_device_bytes ? device_bytes : r->most_device_bytes;
-    r->most_blocks = w->reached.count > r->most_blocks ? w->reached.count : r->most_blocks;
+    raise_to(&r->most_device_bytes, ferry_measure(w->copy, FERRY_METRIC_DEVICE_BYTES));
+    raise_to(&r->most_payload_bytes, ferry_measure(w->copy, FERRY_METRIC_PAYLOAD_BYTES));
+    raise_to(&r->most_blocks, w->reached.count);
     r->round++;
 }
 
@@ -155,14 +159,14 @@ static void finish(run *r) {
 }
 
 /* Gives the most blocks that a sequence reached. */
-static size_t play_sequences(size_t count, size_t rounds, size_t population) {
+static uint64_t play_sequences(size_t count, size_t rounds, size_t population) {
     static const unsigned thread_counts[] = {1, 2, 7};
-    size_t most_blocks = 0;
+    uint64_t most_blocks = 0;
     for (uint64_t seed = first_seed(); seed < first_seed() + count; seed++) {
         run r;
         start(&r, seed, population, thread_counts[seed % 3]);
         play(&r, rounds);
-        most_blocks = r.most_blocks > most_blocks ? r.most_blocks : most_blocks;
+        raise_to(&most_blocks, r.most_blocks);
         finish(&r);
     }
     return most_blocks;
@@ -205,14 +209,14 @@ static void ten_thousand_rounds_leave_memory_flat(void) {
     start(&r, first_seed(), 24, 2);
     play(&r, WARM_UP);
     const size_t host_bytes = host_bytes_at_rest(&r);
-    const uint64_t device_bytes = r.most_device_bytes;
+
     play(&r, scaled_trials(10000));
     const size_t later_host_bytes = host_bytes_at_rest(&r);
-    printf("after %d and %zu rounds: host bytes %zu and %zu, most device bytes %llu and %llu\n",
-           WARM_UP, r.round, host_bytes, later_host_bytes, (unsigned long long)device_bytes,
-           (unsigned long long)r.most_device_bytes);
+    printf("after %d and %zu rounds: host bytes %zu and %zu, most device bytes %llu for %llu\n",
+           WARM_UP, r.round, host_bytes, later_host_bytes, (unsigned long long)r.most_device_bytes,
+           (unsigned long long)r.most_payload_bytes);
     CHECK(later_host_bytes <= host_bytes + HOST_SLACK);
-    CHECK(device_bytes > 0 && r.most_device_bytes <= 2 * device_bytes);
+    CHECK(r.most_device_bytes > 0 && r.most_device_bytes <= 4 * r.most_payload_bytes);
     for (size_t kind = 0; kind < STEP_COUNT; kind++) {
         CHECK(r.taken[kind] > 0);
     }
