@@ -34,12 +34,26 @@ static uint64_t end_of_fresh(const ferry_map *map, const ferry_record *segment, 
     return reach;
 }
 
-/* The host may have freed a string that does not come back, so the last walk gives its size. */
+/* The host may have freed a string that does not come back, so the last walk gives its size.
+ * Arrays may start at the same address: the longest extent that does not come back covers it. */
 static uint64_t old_string_size(const ferry_known *self, const ferry_record *segment,
                                 uint64_t address) {
-    const ferry_record *extent =
-        ferry_map_at(ferry_extents(self->shape), ferry_translate(segment, address));
-    return extent != NULL ? extent->size : ferry_end(segment) - address;
+    const ferry_map *extents = ferry_extents(self->shape);
+    const uint64_t host = ferry_translate(segment, address);
+    uint64_t longest = 0;
+    uint64_t longest_input = 0;
+    for (size_t i = ferry_map_seek(extents, 0, host);
+         i < extents->count && ferry_start(&extents->records[i]) == host; i++) {
+        const ferry_record *extent = &extents->records[i];
+        longest = ferry_max(longest, extent->size);
+        if (!ferry_has(extent, FERRY_MAY_DOWN)) {
+            longest_input = ferry_max(longest_input, extent->size);
+        }
+    }
+    if (longest == 0) {
+        return ferry_end(segment) - address;
+    }
+    return longest_input != 0 ? longest_input : longest;
 }
 
 /* 0 if the terminator is not among the bytes that came back. */

@@ -9,3 +9,5 @@ if(FERRY_HAVE_NVCC)
 else()
   ferry_skip_test(property_gpu "nvcc is missing")
 endif()
+
+ferry_add_test(property_findings SOURCES test_findings.c LIBRARIES test_orders test_device_sim)
