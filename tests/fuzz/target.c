@@ -28,6 +28,7 @@ typedef struct episode {
     judgement sent; /* the structure at the last transfer, if `sent_is_known` */
     bool sent_is_known;
     bool untouched; /* nothing has changed on either side since that transfer */
+    bool kernel_has_run;
     uint64_t spare; /* device memory from a kernel's malloc */
     ferry_copy *stranger;
 } episode;
@@ -196,6 +197,7 @@ static void store(episode *s, uint64_t address, const void *bytes, size_t size) 
     batch writes = {0};
     batch_write(&writes, address, bytes, size);
     batch_run(&writes);
+    s->kernel_has_run = true;
     s->untouched = false;
 }
 
@@ -266,7 +268,13 @@ static void download(episode *s) {
     node *built = (node *)s;
     if (succeeded(FERRY_DOWNLOAD(&built, node, FERRY_DEVICE(s->copy, root_of(s)), 1, &options))) {
         CHECK(ledger_find(&s->user.book, (uintptr_t)built) != NULL);
-        CHECK_OK(FERRY_DESTROY(node, built, 1, &options));
+        const size_t built_count = s->user.book.open_count;
+        /* A kernel's wrong length can lay a tag over a pointer, whose bytes the download changes.
+         */
+        if (!succeeded(FERRY_DESTROY(node, built, 1, &options))) {
+            CHECK(s->kernel_has_run && s->user.book.open_count == built_count);
+            return;
+        }
     } else {
         CHECK(built == NULL && (!s->untouched || s->sent.outcome != LEGAL));
     }
