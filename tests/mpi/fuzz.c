@@ -131,6 +131,19 @@ static void mutate(wire *messages) {
     memcpy(place, &word, sizeof word);
 }
 
+/* An empty array gets a byte on the host. A reference may lead there, which only an upload minds.
+ */
+static ferry_copy *uploaded_again(const Sample *samples, size_t count) {
+    ferry_copy *copy = NULL;
+    if (count > 0 && samples->mark != NULL) {
+        (void)*(const volatile char *)samples->mark;
+    }
+    if (FERRY_UPLOAD(&copy, Sample, samples, count, NULL) != FERRY_OK) {
+        CHECK_SAYS("no statement brings");
+    }
+    return copy;
+}
+
 /* Whatever the reader accepts must be a whole structure: one that can be uploaded and freed. */
 static ferry_status read_and_use(const wire *messages, bool on_device,
                                  const ferry_options *options) {
@@ -140,7 +153,7 @@ static ferry_status read_and_use(const wire *messages, bool on_device,
     const ferry_status status =
         replay(messages, on_device ? &copy : NULL, &host, &count, FERRY_TYPE(Sample), options);
     if (status == FERRY_OK && !on_device) {
-        CHECK_OK(FERRY_UPLOAD(&copy, Sample, host, count, NULL));
+        copy = uploaded_again(host, count);
     }
     CHECK(FERRY_DEVICE(copy, &pool) == NULL);
     ferry_free(copy);

@@ -8,9 +8,9 @@ __attribute__((weak)) void __lsan_enable(void);
 __attribute__((weak)) void __lsan_do_leak_check(void);
 const char *__lsan_default_suppressions(void);
 
-/* Open MPI's launcher library also leaks on a thread of its own. */
+/* Open MPI also leaks on its launcher's thread, and a name for each intercommunicator. */
 const char *__lsan_default_suppressions(void) {
-    return "leak:libpmix\n";
+    return "leak:libpmix\nleak:vasprintf\n";
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
