@@ -162,9 +162,6 @@ static void a_full_device_on_any_rank_fails_the_broadcast_on_all(void) {
 }
 
 static void a_rank_without_room_for_the_message_lets_the_others_return(void) {
-    if (SANITIZED) {
-        return; /* A sanitizer ends the process when an allocation fails. */
-    }
     const size_t length = (size_t)32 << 20;
     Span span = {(int64_t)length, NEW(int, rank == 0 ? length : 1)};
     const struct rlimit before = cap_memory(is_last() ? (size_t)16 << 20 : (size_t)1 << 30);
@@ -183,5 +180,8 @@ SUITE(failures, 2, ANY_NUMBER, TEST_CASE(a_receiver_learns_why_its_sender_was_re
       TEST_CASE(another_layout_is_named_as_the_cause),
       TEST_CASE(a_rank_whose_hook_runs_dry_fails_the_broadcast_on_all),
       TEST_CASE(a_limit_on_any_rank_fails_the_broadcast_on_all),
-      TEST_CASE(a_full_device_on_any_rank_fails_the_broadcast_on_all),
+      TEST_CASE(a_full_device_on_any_rank_fails_the_broadcast_on_all));
+
+/* A sanitizer ends the process when an allocation fails. */
+SUITE(starvation, SANITIZED ? ANY_NUMBER : 2, ANY_NUMBER,
       TEST_CASE(a_rank_without_room_for_the_message_lets_the_others_return));

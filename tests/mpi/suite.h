@@ -20,7 +20,8 @@ typedef struct suite {
 
 enum { ANY_NUMBER = 1 << 30, TAG = 7 };
 
-extern const suite broadcasts, sends, huge, matching, wrong_calls, failures, damage, fuzz;
+extern const suite broadcasts, sends, huge, matching, wrong_calls, failures, starvation, damage,
+    fuzz;
 
 extern int rank;
 extern int ranks;
