@@ -24,6 +24,19 @@ FERRY_DESCRIBE(entry, self) {
     }
 }
 
+typedef struct handle {
+    int64_t is_list;
+    int *numbers;
+} handle;
+
+FERRY_DESCRIBE(handle, self) {
+    if (self->is_list) {
+        FERRY_ARRAY_UNTIL(self->numbers, i, self->numbers[i] == 0);
+    } else {
+        FERRY_HOST_ONLY(self->numbers);
+    }
+}
+
 static void store(void *device, const void *bytes, size_t size) {
     batch writes = {0};
     batch_write(&writes, (uintptr_t)device, bytes, size);
@@ -61,5 +74,17 @@ static void members_right_behind_their_owner_get_their_own_block(void) {
     ferry_free(copy);
 }
 
-TEST_MAIN(TEST_CASE(an_input_string_keeps_its_size_beside_a_shorter_array),
+static void a_host_only_member_that_becomes_an_array_is_null(void) {
+    handle host = {0, (int *)64};
+    const int64_t is_list = 1;
+    ferry_copy *copy = NULL;
+    CHECK_OK(FERRY_UPLOAD(&copy, handle, &host, 1, NULL));
+    store(FERRY_DEVICE(copy, &host.is_list), &is_list, sizeof is_list);
+    CHECK_OK(ferry_pull(copy, 0));
+    CHECK(host.is_list == 1 && host.numbers == NULL);
+    ferry_free(copy);
+}
+
+TEST_MAIN(TEST_CASE(a_host_only_member_that_becomes_an_array_is_null),
+          TEST_CASE(an_input_string_keeps_its_size_beside_a_shorter_array),
           TEST_CASE(members_right_behind_their_owner_get_their_own_block))
