@@ -10,15 +10,17 @@
 #include <ferry/detail/symbol.h>
 
 /* Waits for the stream, then fills the variable. A pointer gets the device address of `host`; a
- * struct or an array gets the device's version of the bytes there, which must all be in the copy.
- */
+ * struct or an array gets the device's version of the bytes there. What it points at stays the
+ * copy's. Gives a ferry_status, and fails if the bytes are not all in the copy. */
 #define FERRY_TO_SYMBOL(symbol, copy, host)                                                        \
     ferry_to_symbol_<FERRY_TYPE_OF_(host)>((symbol), (copy), (host))
 
 /* Waits for the stream, then puts a struct or array variable's bytes back into the copy, for the
- * next pull. */
+ * next pull. It fails in the same way. */
 #define FERRY_FROM_SYMBOL(symbol, copy, host)                                                      \
     ferry_from_symbol_<FERRY_TYPE_OF_(host)>((symbol), (copy), (host))
+
+/* The rest is internal. */
 
 /* The driver cannot find the runtime's symbols, so the user's own file has to ask. */
 template <class Symbol> static inline void *ferry_symbol_address_(Symbol &symbol) {

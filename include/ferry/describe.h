@@ -3,7 +3,11 @@
  * A description only reads. It may run more than once, on any thread, and on a staged image of the
  * object. It declares a pointer before it reads through it, and a statement that fails returns
  * from it. In each statement `p` is the pointer itself: an lvalue inside the structure.
- * Statements whose arguments end in [flags] take one of the constants below there. */
+ *
+ * A statement takes no ownership. It fails with FERRY_E_POINTER if its target cannot be read, with
+ * FERRY_E_LENGTH if its count is negative or too large, and with FERRY_E_DESCRIPTION if it
+ * contradicts another. [flags] is optional. FERRY_IN fits wherever it stands; FERRY_OUT and
+ * FERRY_SCRATCH fit FERRY_ARRAY, FERRY_BYTES, FERRY_VECTOR and FERRY_PITCHED. */
 #ifndef FERRY_DESCRIBE_H
 #define FERRY_DESCRIBE_H
 
@@ -15,14 +19,15 @@
 #define FERRY_SCRATCH 0x04000400U /* on the device only: zero at first, and kept by pushes */
 #define FERRY_OR_NULL 0x08000800U /* for FERRY_REFERENCE: NULL if the target was not brought */
 
-/* FERRY_DESCRIBE(Type, self) { ... } stands at file scope. In it `self` is a `const Type *`. */
+/* FERRY_DESCRIBE(Type, self) { ... } stands outside any function. `Type` is one identifier, and in
+ * the body `self` is a `const Type *`. */
 #define FERRY_DESCRIBE(Type, self) FERRY_DESCRIBE_(Type, self)
 
 /* Announces a description that follows in the same translation unit. */
 #define FERRY_DECLARE(Type)                                                                        \
     static inline FERRY_UNUSED_ const ferry_type *ferry_type_of_##Type##_(const Type *)
 
-/* The `const ferry_type *` of a described type, for the functions under the macros. */
+/* The static `const ferry_type *` of a described type, for the functions under the macros. */
 #define FERRY_TYPE(Type) ferry_type_of_##Type##_((const Type *)0)
 
 #ifdef __cplusplus
@@ -48,7 +53,8 @@
 /* (T, lvalue, [flags]): a T embedded here. It may reach past `sizeof *self`. */
 #define FERRY_MEMBER(...) FERRY_MEMBER_(__VA_ARGS__, 0U, 0U, 0U)
 
-/* (p, size, capacity, [flags]): room for capacity elements, of which size travel. */
+/* (p, size, capacity, [flags]): room for capacity elements, of which size travel. Kernels may
+ * append. A size above the capacity fails. */
 #define FERRY_VECTOR(...) FERRY_VECTOR_(__VA_ARGS__, 0U, 0U, 0U)
 
 /* (p, first, n, [flags]): the elements p[first] to p[first + n - 1]. */
@@ -60,7 +66,7 @@
 /* (T, p, offset, [flags]): p, a pointer or a uintptr_t, points offset bytes into a T. */
 #define FERRY_INSIDE(...) FERRY_INSIDE_(__VA_ARGS__, 0U, 0U, 0U)
 
-/* (p, [flags]): p points at a byte that other statements bring. */
+/* (p, [flags]): p points at a byte that other statements bring. FERRY_E_POINTER if none does. */
 #define FERRY_REFERENCE(...) FERRY_REFERENCE_(__VA_ARGS__, 0U, 0U, 0U)
 
 /* (p, rows, columns, pitch, [flags]): a matrix whose rows are `pitch` bytes apart (an integer
@@ -82,7 +88,7 @@
 /* The bits of p travel unchanged: it is a device address already, or a marker. */
 #define FERRY_KEEP(p) FERRY_KEEP_(p)
 
-/* Ends the call with FERRY_E_DESCRIPTION and this string. */
+/* Ends the call with FERRY_E_DESCRIPTION and a copy of this string. */
 #define FERRY_FAIL(message) FERRY_FAIL_(message)
 
 /* An expression: options.user. */

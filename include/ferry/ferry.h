@@ -1,8 +1,9 @@
 /* ferry moves pointer-rich C structures to a GPU and back. This header has the calls; the
  * statements that describe a type are in <ferry/describe.h>, which it includes.
  *
- * A call that returns a ferry_status leaves its reason in ferry_error(). Every transfer can run out
- * of memory, meet a device error, or find its stream being captured.
+ * A transfer waits for its stream, and is complete on return. Every transfer can run out of memory,
+ * meet a device error, or find its stream being captured, and one that runs descriptions can fail
+ * as their statements do. A failure leaves its reason in ferry_error().
  * Names that end in an underscore are internal. */
 #ifndef FERRY_FERRY_H
 #define FERRY_FERRY_H
@@ -41,7 +42,8 @@ FERRY_CALL_ ferry_context_create(ferry_context **context, const ferry_context_op
 /* Accepts NULL. Copies and heaps of the context stay usable until they are freed. */
 FERRY_API_ void ferry_context_destroy(ferry_context *context);
 
-/* Start from FERRY_OPTIONS_INIT. A NULL pointer to options means the defaults. */
+/* Start from FERRY_OPTIONS_INIT. A NULL pointer to options means the defaults. A copy remembers its
+ * upload's options, so keep `stream`, `user` and `base` alive while it uses them. */
 typedef struct ferry_options {
     size_t struct_size;     /* lets the struct grow */
     ferry_context *context; /* NULL: the default context, on the calling thread's current device */
@@ -49,7 +51,8 @@ typedef struct ferry_options {
     unsigned flags;         /* FERRY_IN, as on a statement that brings the root */
     void *user;             /* what FERRY_USER() gives, and what the two hooks get */
     const ferry_copy *base; /* already on the device: pointers into it are not followed */
-    /* Host memory for the user's data; NULL: as malloc and free. Called on the calling thread. */
+    /* Host memory for the user's data; NULL: as malloc and free. Both run on the calling thread.
+     * `allocate` gives NULL to fail. With it but no `release`, nothing is released. */
     void *(*allocate)(size_t size, size_t alignment, void *user);
     void (*release)(void *block, void *user);
 } ferry_options;
@@ -59,7 +62,8 @@ typedef struct ferry_options {
 
 /* For a pull or a push: no pointer, length or tag changed, so the walk can be skipped. */
 #define FERRY_SAME_SHAPE 0x1U
-/* For a push: send only memory that is new to the copy, and pointers that the host changed. */
+/* For a push: send only memory whose address or size is new to the copy, adopted memory, and
+ * pointers that the host changed. */
 #define FERRY_NEW_ONLY 0x2U
 
 /* Copies `count` objects and all that they reach. The caller owns *copy, which is NULL on failure.
@@ -77,21 +81,23 @@ FERRY_API_ void *ferry_device_address(const ferry_copy *copy, const void *host);
 #define FERRY_HOST(copy, device) ((FERRY_DECAYED_(device))ferry_host_address((copy), (device)))
 FERRY_API_ void *ferry_host_address(const ferry_copy *copy, const void *device);
 
-/* Waits for the stream, then reads the device's bytes of *host, to pass to a kernel by value.
- * Fails if they are not all in the copy. */
+/* Reads the device's bytes of *host, to pass to a kernel by value. The pointers among them last as
+ * long as their targets in the copy. Fails if the bytes are not all in the copy. */
 #define FERRY_VALUE(copy, host, value)                                                             \
     ferry_value((copy), (host), sizeof *(host), FERRY_VALUE_FOR_(host, value))
 FERRY_CALL_ ferry_value(ferry_copy *copy, const void *host, size_t size, void *value);
 
-/* Waits for the stream, then makes the host's structure equal the device's, in place. The user owns
- * the host memory that it allocates for outputs and for what kernels linked in. After a failure the
- * host's values are unreliable, its pointers are host addresses or NULL, and the copy is intact. */
+/* Makes the host's structure equal the device's, in place. The caller owns the host memory that
+ * this allocates for outputs and for what kernels linked in. After a failure the host's values are
+ * unreliable, its pointers are host addresses or NULL, and the copy is intact. */
 FERRY_CALL_ ferry_pull(ferry_copy *copy, unsigned flags);
 
-/* Makes the device's structure equal the host's. A refused push leaves the copy as it was. */
+/* Makes the device's structure equal the host's, which is only read, from the upload's root. A
+ * refused push leaves the copy as it was. */
 FERRY_CALL_ ferry_push(ferry_copy *copy, unsigned flags);
 
-/* A pull or push of these bytes alone. Pointers among them must be NULL or lead into the copy. */
+/* A pull or push of these bytes alone; FERRY_IN and FERRY_OUT still hold. They fail if the range
+ * leaves the copy or cuts a pointer, or if a pointer in it is neither NULL nor in the copy. */
 FERRY_CALL_ ferry_pull_range(ferry_copy *copy, const void *host, size_t size);
 FERRY_CALL_ ferry_push_range(ferry_copy *copy, const void *host, size_t size);
 

@@ -14,10 +14,11 @@ typedef struct ferry_heap {
     void *owner_;
 } ferry_heap;
 
-/* Allocates `size` bytes on the device of `options`. The caller owns the heap. */
+/* Allocates `size` bytes on the device of `options`, or fails for want of them. The caller owns the
+ * heap, and keeps the options' stream alive until ferry_heap_destroy. */
 FERRY_CALL_ ferry_heap_create(ferry_heap *heap, size_t size, const ferry_options *options);
 
-/* Waits for the heap's stream, then makes all of its memory free again. */
+/* Waits for the heap's stream, then makes all of its memory free again. Fails as a transfer can. */
 FERRY_CALL_ ferry_heap_reset(ferry_heap heap);
 
 /* Releases the heap after all work on the device. It accepts one whose creation failed. */

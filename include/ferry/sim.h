@@ -8,7 +8,8 @@
 FERRY_BEGIN_C_
 
 /* Runs a kernel on the calling thread, after all queued work. Device memory is accessible
- * meanwhile, and so is host memory: a kernel checks its pointers with ferry_sim_owns. */
+ * meanwhile, and so is host memory: a kernel checks its pointers with ferry_sim_owns. Fails for a
+ * NULL kernel. */
 FERRY_CALL_ ferry_sim_launch(void (*kernel)(void *), void *argument);
 
 /* What malloc and free are to a real kernel. The memory is the caller's; NULL if there is none. */

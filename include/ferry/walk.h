@@ -41,11 +41,10 @@ typedef enum ferry_statement {
 /* A statement in the source. It and its strings outlive the call that runs the description. */
 typedef struct ferry_site {
     ferry_statement statement;
-    unsigned flags;
+    unsigned flags; /* FERRY_IN and so on, or 0 */
     size_t element_size;
     size_t element_alignment;
-    int may_hold_pointers; /* 0 where the elements are known to be numbers: ferry_verify skips them
-                            */
+    int may_hold_pointers; /* 0 for elements that are numbers, which ferry_verify skips */
     int line;
     const char *file;
     const char *text; /* the member as it was written: "self->rows[i]" */
@@ -71,7 +70,8 @@ FERRY_API_ int ferry_wants_values(const ferry_walk *walk);
 FERRY_API_ void *ferry_user(const ferry_walk *walk);
 
 /* Opens a loop of `count` independent rounds. Pass the result to ferry_loop_next, which gives the
- * index of each round that this thread is to run, and then SIZE_MAX. */
+ * index of each round that this thread is to run, and then SIZE_MAX. After a failure it gives
+ * SIZE_MAX at once, and the transfer reports the cause. */
 FERRY_API_ size_t ferry_loop_open(ferry_walk *walk, int64_t count, const char *index_name,
                                   const char *file, int line);
 FERRY_API_ size_t ferry_loop_next(ferry_walk *walk, size_t loop);
