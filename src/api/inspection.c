@@ -1,7 +1,8 @@
 /* The calls that look at a copy. They walk the device's side, because the host's may be gone. */
 #include "api/inspection.h"
 
-#include "inspect/explain.h"
+#include "inspect/picture.h"
+#include "inspect/report.h"
 #include "inspect/verify.h"
 #include "transfer/foreign.h"
 
@@ -33,11 +34,6 @@ static ferry_status inspect(ferry_copy *copy, const char *name, inspection what)
     return status;
 }
 
-static ferry_status trace_only(const ferry_route *route, FILE *file) {
-    (void)file;
-    return ferry_trace(route, NULL);
-}
-
 static ferry_status verify(const ferry_route *route, FILE *file) {
     (void)file;
     return ferry_verify_route(route);
@@ -52,9 +48,9 @@ ferry_status ferry_verify_if_asked(ferry_copy *copy) {
 }
 
 ferry_status ferry_write_report(ferry_copy *copy, FILE *file) {
-    return inspect(copy, "ferry_write_report", (inspection){trace_only, file});
+    return inspect(copy, "ferry_write_report", (inspection){ferry_report_route, file});
 }
 
 ferry_status ferry_write_dot(ferry_copy *copy, FILE *file) {
-    return inspect(copy, "ferry_write_dot", (inspection){trace_only, file});
+    return inspect(copy, "ferry_write_dot", (inspection){ferry_draw_route, file});
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WORD = 8, PAGE = 4096, BITMAP_SIZE = PAGE / WORD / 8 };
+enum { WORD = 8 };
 
 /* A member is a pointer if at least one in so many of its values is an address. */
 enum { QUORUM = 4 };
@@ -30,31 +30,17 @@ struct sweep {
     uint64_t reached;
 };
 
-static void *find_or_add(ferry_poll *poll, ferry_table *table, uint64_t first, uint64_t second,
-                         size_t size) {
-    void *found = ferry_table_find(table, first, second);
-    if (found != NULL) {
-        return found;
-    }
-    void *added = ferry_arena_take(&poll->arena, size);
-    return added != NULL && ferry_table_add(table, first, second, added) ? memset(added, 0, size)
-                                                                         : NULL;
-}
-
 bool ferry_poll_declare(ferry_poll *poll, uint64_t place, uint64_t width) {
-    for (uint64_t at = place - place % WORD; at < place + width; at += WORD) {
-        unsigned char *bits = find_or_add(poll, &poll->declared, at / PAGE, 0, BITMAP_SIZE);
-        if (bits == NULL) {
+    for (uint64_t word = place / WORD; word * WORD < place + width; word++) {
+        if (!ferry_marks_add(&poll->declared, NULL, word)) {
             return false;
         }
-        bits[at % PAGE / WORD / 8] |= (unsigned char)(1U << at / WORD % 8);
     }
     return true;
 }
 
 static bool is_declared(const ferry_poll *poll, uint64_t place) {
-    const unsigned char *bits = ferry_table_find(&poll->declared, place / PAGE, 0);
-    return bits != NULL && (bits[place % PAGE / WORD / 8] >> place / WORD % 8 & 1) != 0;
+    return ferry_marks_have(&poll->declared, NULL, place / WORD);
 }
 
 /* A program that is not position-independent has its data among the 32-bit numbers. There an
@@ -82,6 +68,25 @@ static uint64_t offset_in_element(const ferry_stretch *stretch, uint64_t place) 
     return (place - stretch->start) % stretch->element_size;
 }
 
+static tally *find_tally(const ferry_poll *poll, const ferry_stretch *stretch, uint64_t place) {
+    return ferry_table_find(&poll->tallies, ferry_address_of(stretch->origin),
+                            offset_in_element(stretch, place));
+}
+
+static tally *need_tally(ferry_poll *poll, const ferry_stretch *stretch, uint64_t place) {
+    tally *votes = find_tally(poll, stretch, place);
+    if (votes != NULL) {
+        return votes;
+    }
+    votes = ferry_arena_take(&poll->arena, sizeof *votes);
+    if (votes == NULL || !ferry_table_add(&poll->tallies, ferry_address_of(stretch->origin),
+                                          offset_in_element(stretch, place), votes)) {
+        return NULL;
+    }
+    *votes = (tally){0};
+    return votes;
+}
+
 static bool comes_first(const ferry_suspect *suspect, const ferry_suspect *other) {
     return other->value == 0 || suspect->ordinal < other->ordinal ||
            (suspect->ordinal == other->ordinal && suspect->position < other->position);
@@ -96,8 +101,7 @@ static ferry_status count_address(sweep *self, const ferry_stretch *stretch, uin
     if (!is_address) {
         return FERRY_OK;
     }
-    tally *votes = find_or_add(self->poll, &self->poll->tallies, ferry_address_of(stretch->origin),
-                               offset_in_element(stretch, place), sizeof *votes);
+    tally *votes = need_tally(self->poll, stretch, place);
     if (votes == NULL) {
         return FERRY_E_HOST_MEMORY;
     }
@@ -113,8 +117,7 @@ static ferry_status count_address(sweep *self, const ferry_stretch *stretch, uin
  * A loop that declares most elements of an array may just stop early. */
 static ferry_status count_other(sweep *self, const ferry_stretch *stretch, uint64_t place,
                                 uint64_t value) {
-    tally *votes = ferry_table_find(&self->poll->tallies, ferry_address_of(stretch->origin),
-                                    offset_in_element(stretch, place));
+    tally *votes = find_tally(self->poll, stretch, place);
     bool is_address = false;
     if (votes == NULL) {
         return FERRY_OK;
@@ -200,7 +203,7 @@ ferry_status ferry_poll_decide(ferry_poll *poll, ferry_access *access, ferry_sus
 
 void ferry_poll_free(ferry_poll *poll) {
     FERRY_LIST_FREE(&poll->stretches);
-    ferry_table_free(&poll->declared);
+    ferry_marks_free(&poll->declared);
     ferry_table_free(&poll->tallies);
     ferry_arena_free(&poll->arena);
 }

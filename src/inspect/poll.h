@@ -7,8 +7,7 @@
 #define FERRY_INSPECT_POLL_H
 
 #include "base/access.h"
-#include "base/arena.h"
-#include "base/table.h"
+#include "inspect/marks.h"
 
 /* Elements that may hold pointers: an object, a member, a tail or an array. */
 typedef struct ferry_stretch {
@@ -24,7 +23,7 @@ typedef struct ferry_stretch {
 /* Zero is an empty poll. */
 typedef struct ferry_poll {
     FERRY_LIST(ferry_stretch) stretches;
-    ferry_table declared; /* for each page, a bit for each word */
+    ferry_marks declared; /* words */
     ferry_table tallies;  /* by origin and offset */
     ferry_arena arena;
 } ferry_poll;

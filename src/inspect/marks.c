@@ -1,0 +1,29 @@
+#include "inspect/marks.h"
+
+#include "base/address.h"
+
+enum { BITS = 512 };
+
+bool ferry_marks_have(const ferry_marks *marks, const void *set, uint64_t number) {
+    const uint64_t *words = ferry_table_find(&marks->bitmaps, number / BITS, ferry_address_of(set));
+    return words != NULL && (words[number % BITS / 64] >> number % 64 & 1) != 0;
+}
+
+bool ferry_marks_add(ferry_marks *marks, const void *set, uint64_t number) {
+    uint64_t *words = ferry_table_find(&marks->bitmaps, number / BITS, ferry_address_of(set));
+    if (words == NULL) {
+        words = ferry_arena_take(&marks->arena, BITS / 8);
+        if (words == NULL ||
+            !ferry_table_add(&marks->bitmaps, number / BITS, ferry_address_of(set), words)) {
+            return false;
+        }
+        memset(words, 0, BITS / 8);
+    }
+    words[number % BITS / 64] |= (uint64_t)1 << number % 64;
+    return true;
+}
+
+void ferry_marks_free(ferry_marks *marks) {
+    ferry_table_free(&marks->bitmaps);
+    ferry_arena_free(&marks->arena);
+}
