@@ -3,7 +3,10 @@
  *     FERRY_UPLOAD(&copy, svm_model, model, 1, NULL);
  *
  * The support vectors of a trained model point into its training set, which must still be alive.
- * Those of a loaded model lie in one block. One description serves both. */
+ * Those of a loaded model lie in one block. One description serves both.
+ *
+ * Loading leaves unused parameters and the value of each row's terminator uninitialised. If they
+ * happen to hold a stale address, ferry_verify reports it. */
 #ifndef LIBSVM_FERRY_H
 #define LIBSVM_FERRY_H
 
