@@ -9,13 +9,14 @@
  * make the same statements as before, the shape is the same. False if they could not finish. */
 static bool take_likeness(ferry_call *call, ferry_likeness *likeness) {
     const ferry_copy *copy = call->copy;
-    const ferry_atlas own = {&copy->shape.segments, 0, NULL};
+
     ferry_route route = call->route;
     ferry_survey survey;
     ferry_message earlier;
     ferry_journal_step(&call->journal, "compare");
     route.purpose = FERRY_TO_COMPARE;
-    route.bounds = (ferry_territory){ferry_atlas_find, &own};
+    route.find_bounds = ferry_map_find_bounds;
+    route.bounds = &copy->shape.segments;
     route.skips_inward = !copy->likeness.has_inward_output;
     route.is_device_address = NULL;
     ferry_message_save(&earlier);

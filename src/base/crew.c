@@ -2,18 +2,29 @@
 
 #include "base/address.h"
 #include "base/clock.h"
-#include "base/error.h"
+
 #include "base/memory.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 enum { SPIN_NANOSECONDS = 100000, TIDY_SECONDS = 2 };
 
-/* `roster` counts the open seats in its upper half and the workers at work in its lower half. */
-enum { ONE_SEAT = 1 << 16, WORKING_MASK = ONE_SEAT - 1 };
+/* `roster` has, from the top: a number for each piece of work, how many threads may take part in
+ * it, and how many workers are at it. */
+#define ONE_PIECE ((uint64_t)1 << 32)
+#define ONE_SEAT ((uint64_t)1 << 16)
+#define WORKING_MASK (ONE_SEAT - 1)
+#define SEATS_MASK (ONE_PIECE - ONE_SEAT)
+
+/* A worker always has the same seat, so that it meets its own data again in its cache. */
+typedef struct worker {
+    unsigned seat;
+    uint64_t last_piece;
+} worker;
 
 static struct {
     pthread_mutex_t lock;
@@ -26,7 +37,7 @@ static struct {
     bool tidy_has_watcher;
     bool closing;
     atomic_bool taken;
-    atomic_uint roster;
+    _Atomic uint64_t roster;
     ferry_work *work;
     void *argument;
 } crew = {.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -52,9 +63,12 @@ bool ferry_spin_until(bool (*ready)(const void *), const void *argument) {
     return true;
 }
 
-static bool has_open_seat(const void *unused) {
-    (void)unused;
-    return crew.roster >= ONE_SEAT;
+static bool is_wanted(const worker *self, uint64_t roster) {
+    return (roster & SEATS_MASK) / ONE_SEAT > self->seat && roster / ONE_PIECE != self->last_piece;
+}
+
+static bool has_open_seat(const void *self) {
+    return is_wanted(self, crew.roster);
 }
 
 static bool nobody_works(const void *unused) {
@@ -80,12 +94,12 @@ static void sleep_then_tidy(void) {
 }
 
 /* False when the process ends. */
-static bool await_open_seat(void) {
-    if (ferry_spin_until(has_open_seat, NULL)) {
+static bool await_open_seat(const worker *self) {
+    if (ferry_spin_until(has_open_seat, self)) {
         return true;
     }
     pthread_mutex_lock(&crew.lock);
-    while (!has_open_seat(NULL) && !crew.closing) {
+    while (!has_open_seat(self) && !crew.closing) {
         if (crew.tidy_is_due && !crew.tidy_has_watcher) {
             sleep_then_tidy();
         } else {
@@ -97,21 +111,23 @@ static bool await_open_seat(void) {
     return !closing;
 }
 
-static void *serve(void *unused) {
-    while (await_open_seat()) {
-        unsigned roster = crew.roster;
-        if (roster < ONE_SEAT ||
-            !atomic_compare_exchange_weak(&crew.roster, &roster, roster - ONE_SEAT + 1)) {
+static void *serve(void *seat) {
+    worker self = {(unsigned)ferry_address_of(seat), 0};
+    while (await_open_seat(&self)) {
+        uint64_t roster = crew.roster;
+        if (!is_wanted(&self, roster) ||
+            !atomic_compare_exchange_weak(&crew.roster, &roster, roster + 1)) {
             continue;
         }
-        crew.work(crew.argument, roster / ONE_SEAT);
-        if (atomic_fetch_sub(&crew.roster, 1) == 1) {
+        self.last_piece = roster / ONE_PIECE;
+        crew.work(crew.argument, self.seat);
+        if (atomic_fetch_sub(&crew.roster, 1) % ONE_PIECE == 1) {
             pthread_mutex_lock(&crew.lock);
             pthread_cond_signal(&crew.finished);
             pthread_mutex_unlock(&crew.lock);
         }
     }
-    return unused;
+    return NULL;
 }
 
 /* With the lock held. A thread that does not start leaves more work for the others. */
@@ -124,7 +140,8 @@ static void start_workers(unsigned wanted) {
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     while (crew.worker_count < wanted &&
-           pthread_create(&crew.workers[crew.worker_count], NULL, serve, NULL) == 0) {
+           pthread_create(&crew.workers[crew.worker_count], NULL, serve,
+                          ferry_bytes_at(crew.worker_count + 1)) == 0) {
         crew.worker_count++;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -136,7 +153,7 @@ bool ferry_crew_recruit(unsigned threads, ferry_work *work, void *argument) {
     }
     crew.work = work;
     crew.argument = argument;
-    crew.roster = (threads - 1) * ONE_SEAT;
+    crew.roster += ONE_PIECE + threads * ONE_SEAT;
     pthread_mutex_lock(&crew.lock);
     if (crew.worker_count < threads - 1 && !crew.closing) {
         start_workers(threads - 1);
@@ -147,7 +164,7 @@ bool ferry_crew_recruit(unsigned threads, ferry_work *work, void *argument) {
 }
 
 void ferry_crew_dismiss(void) {
-    atomic_fetch_and(&crew.roster, WORKING_MASK);
+    atomic_fetch_and(&crew.roster, ~SEATS_MASK);
     if (!ferry_spin_until(nobody_works, NULL)) {
         pthread_mutex_lock(&crew.lock);
         while (!nobody_works(NULL)) {
@@ -156,37 +173,6 @@ void ferry_crew_dismiss(void) {
         pthread_mutex_unlock(&crew.lock);
     }
     crew.taken = false;
-}
-
-typedef struct parallel_loop {
-    ferry_step *step;
-    void *argument;
-    size_t count;
-    _Atomic size_t next;
-    ferry_outcome outcome;
-} parallel_loop;
-
-static void run_steps(void *argument, unsigned seat) {
-    parallel_loop *loop = argument;
-    for (size_t i = loop->next++; i < loop->count && !ferry_outcome_failed(&loop->outcome);
-         i = loop->next++) {
-        ferry_outcome_note(&loop->outcome, loop->step(loop->argument, seat, i));
-    }
-}
-
-ferry_status ferry_parallel(unsigned threads, size_t count, ferry_step *step, void *argument) {
-    parallel_loop loop;
-    loop.step = step;
-    loop.argument = argument;
-    loop.count = count;
-    atomic_init(&loop.next, 0);
-    ferry_outcome_init(&loop.outcome);
-    const bool helped = ferry_crew_recruit((unsigned)ferry_min(threads, count), run_steps, &loop);
-    run_steps(&loop, 0);
-    if (helped) {
-        ferry_crew_dismiss();
-    }
-    return ferry_outcome_raise(&loop.outcome);
 }
 
 bool ferry_crew_tidy_later(void) {

@@ -189,6 +189,21 @@ ferry_span ferry_map_stretch(const ferry_map *segments, const ferry_record *segm
     return (ferry_span){ferry_start(segment), ferry_end(&segments->records[last])};
 }
 
+ferry_span ferry_map_find_bounds(const void *segments, size_t *hint, uint64_t address,
+                                 uint64_t size) {
+    const ferry_map *map = segments;
+    const bool is_next = *hint < map->count && ferry_covers(&map->records[*hint], address);
+    const ferry_record *segment = is_next ? &map->records[*hint] : ferry_map_cover(map, address);
+    if (segment == NULL) {
+        return (ferry_span){0, 0};
+    }
+    if (is_next) {
+        ferry_prefetch_ahead(segment);
+    }
+    *hint = (size_t)(segment - map->records) + 1;
+    return ferry_map_stretch(map, segment, address + size);
+}
+
 ferry_status ferry_map_merge(const ferry_map *first, const ferry_map *second, ferry_map *merged) {
     const size_t count = first->count + second->count;
     ferry_record *records = ferry_allocate(count * sizeof *records);

@@ -53,6 +53,10 @@ bool ferry_map_continues(const ferry_map *segments, size_t index);
 /* The bytes from the start of `segment` on that are unbroken on both sides, as far as `end`. */
 ferry_span ferry_map_stretch(const ferry_map *segments, const ferry_record *segment, uint64_t end);
 
+/* A route's `find_bounds`, for a map of segments. It is quick if addresses come in order. */
+ferry_span ferry_map_find_bounds(const void *segments, size_t *hint, uint64_t address,
+                                 uint64_t size);
+
 /* Makes `merged` the records of two maps. */
 ferry_status ferry_map_merge(const ferry_map *first, const ferry_map *second, ferry_map *merged);
 

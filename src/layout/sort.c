@@ -1,12 +1,11 @@
-/* Zones are sorted independently, each within a core's cache. */
+/* Brings together what the threads have logged for each zone. Zones are sorted independently. */
 #include "layout/sort.h"
 
 #include "base/crew.h"
 #include "base/error.h"
+#include "layout/zone_sort.h"
 
 #include <stdlib.h>
-
-enum { DIGIT_BITS = FERRY_ZONE_BITS / 2, DIGITS = 1 << DIGIT_BITS, MOST_INSERTED = 32 };
 
 /* One thread's records for one zone. */
 typedef struct part {
@@ -25,8 +24,11 @@ typedef struct pile {
 } pile;
 
 typedef struct seat_state {
-    parts parts; /* of the seat's log, by number */
-    FERRY_LIST(ferry_record) scratch;
+    parts parts;                           /* of the seat's log, by number */
+    unsigned char apart[FERRY_CACHE_LINE]; /* all threads read the one, and one writes the rest */
+    ferry_excerpts excerpts;
+    ferry_scratch scratch;
+    unsigned char apart_from_next[FERRY_CACHE_LINE];
 } seat_state;
 
 typedef struct sorter {
@@ -43,50 +45,6 @@ int ferry_compare_keys(const void *first, const void *second) {
 
 static int compare_parts(const void *first, const void *second) {
     return ferry_compare(((const part *)first)->number, ((const part *)second)->number);
-}
-
-static void insertion_sort(ferry_record *records, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        const ferry_record record = records[i];
-        size_t at = i;
-        for (; at > 0 && records[at - 1].key > record.key; at--) {
-            records[at] = records[at - 1];
-        }
-        records[at] = record;
-    }
-}
-
-static bool is_sorted(const ferry_record *records, size_t count) {
-    size_t i = 1;
-    while (i < count && ferry_start(&records[i - 1]) <= ferry_start(&records[i])) {
-        i++;
-    }
-    return i >= count;
-}
-
-FERRY_HOT size_t digit(const ferry_record *record, unsigned position) {
-    return record->key >> (16 + position * DIGIT_BITS) & (DIGITS - 1);
-}
-
-static void radix_sort(ferry_record *records, size_t count, ferry_record *scratch) {
-    size_t offsets[2][DIGITS] = {{0}};
-    for (size_t i = 0; i < count; i++) {
-        offsets[0][digit(&records[i], 0)]++;
-        offsets[1][digit(&records[i], 1)]++;
-    }
-    size_t totals[2] = {0};
-    for (size_t value = 0; value < DIGITS; value++) {
-        for (unsigned position = 0; position < 2; position++) {
-            totals[position] += offsets[position][value];
-            offsets[position][value] = totals[position] - offsets[position][value];
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        scratch[offsets[0][digit(&records[i], 0)]++] = records[i];
-    }
-    for (size_t i = 0; i < count; i++) {
-        records[offsets[1][digit(&scratch[i], 1)]++] = scratch[i];
-    }
 }
 
 static size_t find_zones(const sorter *self, uint64_t number, const ferry_zone **zones) {
@@ -108,23 +66,15 @@ static size_t find_zones(const sorter *self, uint64_t number, const ferry_zone *
 static ferry_status sort_pile(sorter *self, unsigned seat, const pile *heap) {
     const ferry_zone *zones[FERRY_MOST_THREADS];
     const size_t zone_count = find_zones(self, heap->number, zones);
-    ferry_record *records = self->records + heap->offset;
-    ferry_record *end = records;
-    for (size_t i = 0; i < zone_count; i++) {
-        ferry_zone_prefetch(zones[i], self->topic);
+    seat_state *state = &self->seats[seat];
+    bool is_sorted = true;
+    state->excerpts.count = 0;
+    for (size_t i = 0; i < zone_count && is_sorted; i++) {
+        is_sorted = ferry_zone_list(zones[i], self->topic, &state->excerpts);
     }
-    for (size_t i = 0; i < zone_count; i++) {
-        end = ferry_zone_read(zones[i], self->topic, end);
-    }
-    if (heap->count <= MOST_INSERTED) {
-        insertion_sort(records, heap->count);
-    } else if (!is_sorted(records, heap->count)) {
-        if (!FERRY_LIST_RESERVE(&self->seats[seat].scratch, heap->count)) {
-            return FERRY_E_HOST_MEMORY;
-        }
-        radix_sort(records, heap->count, self->seats[seat].scratch.items);
-    }
-    return FERRY_OK;
+    is_sorted = is_sorted && ferry_sort_zone(&state->excerpts, heap->count,
+                                             self->records + heap->offset, &state->scratch);
+    return is_sorted ? FERRY_OK : FERRY_E_HOST_MEMORY;
 }
 
 /* The piles that start in a slice of the map. */
@@ -223,6 +173,7 @@ ferry_status ferry_sort(const ferry_logs *logs, ferry_topic topic, ferry_map *ma
     const ferry_status status = sort_all(&self, map);
     for (unsigned seat = 0; seat < logs->count; seat++) {
         FERRY_LIST_FREE(&self.seats[seat].parts);
+        FERRY_LIST_FREE(&self.seats[seat].excerpts);
         FERRY_LIST_FREE(&self.seats[seat].scratch);
     }
     FERRY_LIST_FREE(&self.piles);

@@ -43,10 +43,23 @@ static ferry_status survey_unknown(ferry_foreign *self, uint64_t address, ferry_
     return FERRY_OK;
 }
 
+/* Spares the driver a question that it takes a microsecond not to answer. */
+static bool is_heap_page(ferry_foreign *self, uint64_t address, bool is_found_now) {
+    pthread_mutex_lock(&self->lock);
+    const bool is_known = ferry_table_find(&self->heap_pages, address / DEVICE_PAGE, 0) != NULL;
+    const bool is_added = !is_known && is_found_now &&
+                          ferry_table_add(&self->heap_pages, address / DEVICE_PAGE, 0, self);
+    pthread_mutex_unlock(&self->lock);
+    return is_known || is_added;
+}
+
 static ferry_status survey(ferry_foreign *self, uint64_t address, ferry_area *area) {
     ferry_port *port = self->link->port;
     ferry_block block;
     ferry_region region;
+    if (is_heap_page(self, address, false)) {
+        return survey_unknown(self, address, area);
+    }
     if (!ferry_port_find_block(port, address, &block)) {
         FERRY_TRY(ferry_port_locate(port, address, &region));
     } else if (self->copy != NULL && block.copy != NULL && block.copy != self->copy) {
@@ -58,7 +71,8 @@ static ferry_status survey(ferry_foreign *self, uint64_t address, ferry_area *ar
                                 block.span.end - block.allocation};
     }
     if (region.kind == FERRY_REGION_UNKNOWN) {
-        return survey_unknown(self, address, area);
+        FERRY_TRY(survey_unknown(self, address, area));
+        return is_heap_page(self, address, true) ? FERRY_OK : FERRY_E_HOST_MEMORY;
     }
     if ((region.kind != FERRY_REGION_DEVICE && region.kind != FERRY_REGION_OPAQUE) ||
         address - region.start >= region.size) {
@@ -140,6 +154,7 @@ static void forget(ferry_source *source) {
         }
     }
     ferry_table_free(&self->mirrors);
+    ferry_table_free(&self->heap_pages);
     ferry_gatherer_clear(&self->gatherer);
     memset(self->recent, 0, sizeof self->recent);
 }

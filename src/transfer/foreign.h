@@ -26,8 +26,9 @@ typedef struct ferry_foreign {
     const void *copy;        /* if not NULL, the blocks of any other copy are refused */
     bool grants_empties;
     ferry_gatherer gatherer;
-    pthread_mutex_t lock; /* for the mirrors */
+    pthread_mutex_t lock; /* for the two tables */
     ferry_table mirrors;
+    ferry_table heap_pages;
     struct {
         ferry_area areas[FERRY_RECENT_AREAS];
         unsigned oldest;

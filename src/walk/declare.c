@@ -1,4 +1,5 @@
 /* The entry for every statement. */
+#include "walk/reach.h"
 #include "walk/report.h"
 #include "walk/share.h"
 #include "walk/statements.h"
@@ -72,7 +73,7 @@ FERRY_HOT bool declare_quickly(ferry_walk *walk, const ferry_site *site, const v
         const bool is_bounded = type == NULL && walk->route->purpose == FERRY_TO_COMPARE;
         if (__builtin_mul_overflow((uint64_t)count, site->element_size, &size) ||
             size - 1 >= walk->route->max_bytes ||
-            !(is_bounded ? ferry_span_holds(walk->bounded, value, size)
+            !(is_bounded ? ferry_find_bounded(walk, value, size)
                          : ferry_span_holds(walk->readable[0], value, size) ||
                                ferry_span_holds(walk->readable[1], value, size))) {
             return false;

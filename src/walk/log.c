@@ -23,14 +23,14 @@ static size_t words_in(const ferry_zone *zone, ferry_topic topic, ferry_form for
 
 bool ferry_log_add_chunk(ferry_log *log, ferry_zone *zone, ferry_topic topic, ferry_form form) {
     const size_t before = words_in(zone, topic, form);
-    const size_t words = ferry_min(FEWEST_WORDS + before / 12 * 6, MOST_WORDS);
+    const size_t words = ferry_min(FEWEST_WORDS + before / 6 * 6, MOST_WORDS);
     ferry_chunk *chunk = ferry_arena_take(&log->arena, sizeof *chunk + words * sizeof(uint64_t));
     if (chunk == NULL) {
         return false;
     }
     ferry_prefetch_range(ferry_address_of(log->arena.cursor), (uint64_t)3 * FERRY_CACHE_LINE);
     chunk->older = zone->newest[topic][form];
-    chunk->words_before = before;
+    chunk->older_words = before - zone->words_before[topic][form];
     zone->words_before[topic][form] = before;
     zone->newest[topic][form] = chunk;
     zone->lanes[topic][form] = (ferry_lane){chunk->words, chunk->words + words};
@@ -41,38 +41,29 @@ size_t ferry_zone_count(const ferry_zone *zone, ferry_topic topic) {
     return words_in(zone, topic, FERRY_SHORT) / 2 + words_in(zone, topic, FERRY_FULL) / 3;
 }
 
-FERRY_HOT ferry_record *read_lane(const ferry_zone *zone, ferry_topic topic, ferry_form form,
-                                  ferry_record *records) {
-    const size_t stride = 2 + (size_t)form;
-    const size_t total = words_in(zone, topic, form);
-    size_t end = total;
+static bool list_lane(const ferry_zone *zone, ferry_topic topic, ferry_form form,
+                      ferry_excerpts *excerpts) {
+    const size_t first = excerpts->count;
+    const uint64_t *end = zone->lanes[topic][form].cursor;
     for (const ferry_chunk *chunk = zone->newest[topic][form]; chunk; chunk = chunk->older) {
-        if (chunk->older != NULL) {
-            ferry_prefetch_range(ferry_address_of(chunk->older),
-                                 ferry_min(chunk->words_before, MOST_WORDS) * sizeof(uint64_t));
+        ferry_prefetch_range(ferry_address_of(chunk),
+                             ferry_address_of(end) - ferry_address_of(chunk));
+        if (!FERRY_LIST_ADD(excerpts, (ferry_excerpt){chunk->words, end, form})) {
+            return false;
         }
-        ferry_record *record = records + chunk->words_before / stride;
-        ferry_prefetch_range(ferry_address_of(record),
-                             (end - chunk->words_before) / stride * sizeof *record);
-        for (size_t i = 0; i < end - chunk->words_before; i += stride, record++) {
-            record->key = chunk->words[i];
-            record->size = chunk->words[i + 1];
-            record->target = form == FERRY_FULL ? chunk->words[i + 2] : 0;
-        }
-        end = chunk->words_before;
+        end = chunk->older == NULL ? NULL : chunk->older->words + chunk->older_words;
     }
-    return records + total / stride;
+    for (size_t low = first, high = excerpts->count; low + 1 < high; low++, high--) {
+        const ferry_excerpt newer = excerpts->items[low];
+        excerpts->items[low] = excerpts->items[high - 1];
+        excerpts->items[high - 1] = newer;
+    }
+    return true;
 }
 
-void ferry_zone_prefetch(const ferry_zone *zone, ferry_topic topic) {
-    for (int form = 0; form < FERRY_FORMS; form++) {
-        const uint64_t chunk = ferry_address_of(zone->newest[topic][form]);
-        ferry_prefetch_range(chunk, ferry_address_of(zone->lanes[topic][form].cursor) - chunk);
-    }
-}
-
-ferry_record *ferry_zone_read(const ferry_zone *zone, ferry_topic topic, ferry_record *records) {
-    return read_lane(zone, topic, FERRY_FULL, read_lane(zone, topic, FERRY_SHORT, records));
+bool ferry_zone_list(const ferry_zone *zone, ferry_topic topic, ferry_excerpts *excerpts) {
+    return list_lane(zone, topic, FERRY_SHORT, excerpts) &&
+           list_lane(zone, topic, FERRY_FULL, excerpts);
 }
 
 bool ferry_logs_create(ferry_logs *logs, unsigned count) {

@@ -16,7 +16,7 @@ typedef enum ferry_form { FERRY_SHORT, FERRY_FULL, FERRY_FORMS } ferry_form;
 
 typedef struct ferry_chunk {
     struct ferry_chunk *older;
-    size_t words_before; /* in all older chunks, which are full */
+    size_t older_words; /* that chunk is full */
     uint64_t words[];
 } ferry_chunk;
 
@@ -84,10 +84,17 @@ FERRY_HOT bool ferry_log_put(ferry_log *log, ferry_topic topic, ferry_record rec
 
 size_t ferry_zone_count(const ferry_zone *zone, ferry_topic topic);
 
-void ferry_zone_prefetch(const ferry_zone *zone, ferry_topic topic);
+/* Records that lie side by side in a log. */
+typedef struct ferry_excerpt {
+    const uint64_t *words;
+    const uint64_t *end;
+    ferry_form form;
+} ferry_excerpt;
 
-/* Writes the zone's records of that topic, oldest first, and gives their end. */
-ferry_record *ferry_zone_read(const ferry_zone *zone, ferry_topic topic, ferry_record *records);
+typedef FERRY_LIST(ferry_excerpt) ferry_excerpts;
+
+/* Adds the zone's records on a topic, oldest first, and prefetches them. False without memory. */
+bool ferry_zone_list(const ferry_zone *zone, ferry_topic topic, ferry_excerpts *excerpts);
 
 /* A log for each seat. */
 typedef struct ferry_logs {

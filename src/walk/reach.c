@@ -77,14 +77,6 @@ static bool find_readable(ferry_walk *walk, uint64_t start, uint64_t size) {
     return ferry_walk_try(walk, NULL, status);
 }
 
-static bool find_bounded(ferry_walk *walk, uint64_t start, uint64_t size) {
-    const ferry_territory *bounds = &walk->route->bounds;
-    if (!ferry_span_holds(walk->bounded, start, size)) {
-        walk->bounded = bounds->find(bounds->argument, start, size);
-    }
-    return ferry_span_holds(walk->bounded, start, size);
-}
-
 /* A comparison reads what kernels may have changed, so it stays within the copy. A single object
  * is spared the search: its pointer is unchanged, or else a device address, which is unreadable. */
 static bool is_bounded(const ferry_walk *walk, const ferry_site *site) {
@@ -94,7 +86,7 @@ static bool is_bounded(const ferry_walk *walk, const ferry_site *site) {
 
 bool ferry_reach_host(ferry_walk *walk, const ferry_site *site, uint64_t start, uint64_t size) {
     if (is_bounded(walk, site)) {
-        return find_bounded(walk, start, size) ||
+        return ferry_find_bounded(walk, start, size) ||
                ferry_refuse(walk, site, FERRY_E_LENGTH, "the shape has changed");
     }
     return find_readable(walk, start, size) &&
@@ -146,7 +138,7 @@ static bool measure_host_string(ferry_walk *walk, ferry_finding *finding) {
         }
         scanned += (span.end - from) / unit * unit;
         if (is_bounded(walk, site)) {
-            (void)find_bounded(walk, finding->start + scanned, unit);
+            (void)ferry_find_bounded(walk, finding->start + scanned, unit);
         } else if (!find_readable(walk, finding->start + scanned, unit)) {
             return false;
         }

@@ -5,6 +5,15 @@
 
 #include "walk/walker.h"
 
+/* In a comparison: whether the bytes are in the copy. Leaves the best span in `bounded`. */
+FERRY_HOT bool ferry_find_bounded(ferry_walk *walk, uint64_t start, uint64_t size) {
+    const ferry_route *route = walk->route;
+    if (!ferry_span_holds(walk->bounded, start, size)) {
+        walk->bounded = route->find_bounds(route->bounds, &walk->bounds_hint, start, size);
+    }
+    return ferry_span_holds(walk->bounded, start, size);
+}
+
 /* The bytes that `count` of the site's elements take. */
 bool ferry_measure_elements(ferry_walk *walk, const ferry_site *site, int64_t count,
                             uint64_t *size);

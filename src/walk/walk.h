@@ -64,11 +64,13 @@ typedef struct ferry_route {
     uint64_t max_bytes;
     uint64_t max_objects;
     ferry_access *access;
-    ferry_source *source;   /* NULL: the structure is in host memory */
-    ferry_territory base;   /* is not followed */
-    ferry_territory bounds; /* for FERRY_TO_COMPARE: what arrays may cover */
-    bool skips_inward;      /* objects below FERRY_IN need not be described */
-    bool is_signed;         /* the signature is wanted */
+    ferry_source *source; /* NULL: the structure is in host memory */
+    ferry_territory base; /* is not followed */
+    /* For FERRY_TO_COMPARE: what arrays may cover. `hint` is the thread's own, and starts as 0. */
+    ferry_span (*find_bounds)(const void *segments, size_t *hint, uint64_t address, uint64_t size);
+    const void *bounds;
+    bool skips_inward; /* objects below FERRY_IN need not be described */
+    bool is_signed;    /* the signature is wanted */
     /* A traced walk runs on one thread, breadth first, and its messages have the whole path. */
     bool is_traced;
     ferry_observer *observer; /* for a traced walk */

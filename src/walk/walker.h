@@ -117,6 +117,7 @@ struct ferry_walk {
     uint64_t object_end; /* which a tail moves */
     ferry_span readable[2];
     ferry_span bounded;
+    size_t bounds_hint;
     uint64_t fingerprints[2];
     uint64_t signature;
     uint64_t ticks;   /* statements, rounds and objects, as of the last check */

@@ -1,0 +1,13 @@
+/* Sorts the records of one zone, within a core's cache. */
+#ifndef FERRY_LAYOUT_ZONE_SORT_H
+#define FERRY_LAYOUT_ZONE_SORT_H
+
+#include "walk/log.h"
+
+typedef FERRY_LIST(ferry_record) ferry_scratch;
+
+/* Writes the excerpts' `count` records in order of address. False if there is no memory. */
+bool ferry_sort_zone(const ferry_excerpts *excerpts, size_t count, ferry_record *records,
+                     ferry_scratch *scratch);
+
+#endif
