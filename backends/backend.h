@@ -20,9 +20,10 @@ typedef enum ferry_move_kind {
 } ferry_move_kind;
 
 enum {
-    /* The device side may lie in the heap of the kernels' malloc, which only a kernel can reach. */
-    FERRY_MOVE_OPAQUE = 1,
-    /* With FERRY_MOVE_OPAQUE, downwards: stop after the first zero byte, and read none past it. */
+    /* A kernel is to do it. Nothing else reaches the heap of the kernels' malloc. */
+    FERRY_MOVE_BY_KERNEL = 1,
+    /* With FERRY_MOVE_BY_KERNEL, downwards: stop after the first zero byte, and read none past it.
+     */
     FERRY_MOVE_STRING = 2
 };
 

@@ -4,7 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
-#define TRY_SIM "; set FERRY_BACKEND=sim to run on the simulated device"
+#define TRY_SIM                                                                                    \
+    "; FERRY_BACKEND=sim gives a simulated device, whose kernels run through ferry_sim_launch"
 
 typedef enum load_state { UNLOADED, LOADING, READY, FORKED } load_state;
 

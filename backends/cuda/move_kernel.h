@@ -13,7 +13,7 @@
 
 #define MOVE_KERNEL_NAME "ferry_move_kernel"
 
-/* From this size on the copy engines are faster, and the host side may be the user's memory. */
+/* From this size on a plain copy is worth its call, and the host side may be the user's memory. */
 enum { LARGE_MOVE = 256 * 1024, WIDEST_ACCESS = 16 };
 
 /* The kernel's one parameter. A team of 2^team_shift neighbouring threads shares each move. */
@@ -37,7 +37,7 @@ typedef struct move_share {
 } move_share;
 
 MOVE_INLINE bool kernel_takes(const ferry_move *move) {
-    return (move->flags & FERRY_MOVE_OPAQUE) != 0 || move->size < LARGE_MOVE;
+    return (move->flags & FERRY_MOVE_BY_KERNEL) != 0 || move->size < LARGE_MOVE;
 }
 
 MOVE_INLINE void move_word(const move_share *share, uint64_t offset, uint64_t width) {

@@ -8,8 +8,8 @@ enum {
     BLOCK_SIZE = 256,
     /* About as many threads as a large GPU holds at once. */
     MOST_THREADS = 1 << 18,
-    /* Every warp reads its move across the link, and this many threads fill the link. */
-    LARGEST_TEAM_SHIFT = 14
+    /* Every warp reads its move across the link. A few such teams fill the link. */
+    LARGEST_TEAM_SHIFT = 12
 };
 
 #pragma GCC diagnostic push
@@ -117,7 +117,7 @@ ferry_status ferry_cuda_start(ferry_device *device, ferry_stage *stage, ferry_mo
             }
         }
     }
-    const bool by_kernel = takeable > MOST_PLAIN_MOVES || (flags & FERRY_MOVE_OPAQUE) != 0;
+    const bool by_kernel = takeable > MOST_PLAIN_MOVES || (flags & FERRY_MOVE_BY_KERNEL) != 0;
     for (size_t i = 0; i < count; i++) {
         if (!by_kernel || !kernel_takes(&stage->moves[i])) {
             FERRY_TRY(copy_plainly(&stage->moves[i], kind, stage->queue));

@@ -138,7 +138,7 @@ static ferry_status reach_device(const ferry_device *device, uint64_t address, f
     if (!find_reachable(device, address, &block)) {
         return refuse(address, move->size, "is in no live allocation of this device");
     }
-    if (block.owner == FERRY_SIM_HEAP && (move->flags & FERRY_MOVE_OPAQUE) == 0) {
+    if (block.owner == FERRY_SIM_HEAP && (move->flags & FERRY_MOVE_BY_KERNEL) == 0) {
         return refuse(address, move->size, "is in the kernels' heap, which copies cannot reach");
     }
     if (block.owner != FERRY_SIM_HEAP && block.stamp == waits_so_far(device)) {
@@ -164,8 +164,8 @@ static ferry_status reach_stage(const ferry_stage *stage, uint64_t address, uint
 }
 
 static bool is_well_formed(ferry_move_kind kind, const ferry_move *move) {
-    const uint64_t string = FERRY_MOVE_OPAQUE | FERRY_MOVE_STRING;
-    return move->size != 0 && (move->flags == 0 || move->flags == FERRY_MOVE_OPAQUE ||
+    const uint64_t string = FERRY_MOVE_BY_KERNEL | FERRY_MOVE_STRING;
+    return move->size != 0 && (move->flags == 0 || move->flags == FERRY_MOVE_BY_KERNEL ||
                                (move->flags == string && kind == FERRY_MOVE_DOWN));
 }
 

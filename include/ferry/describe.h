@@ -28,7 +28,7 @@
     static inline FERRY_UNUSED_ const ferry_type *ferry_type_of_##Type##_(const Type *)
 
 /* The static `const ferry_type *` of a described type, for the functions under the macros. */
-#define FERRY_TYPE(Type) ferry_type_of_##Type##_((const Type *)0)
+#define FERRY_TYPE(Type) FERRY_FUNCTION_(ferry_type_of_##Type##_)((const Type *)0)
 
 #ifdef __cplusplus
 /* Inside a class: opens its private members to its description. */

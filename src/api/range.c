@@ -127,7 +127,7 @@ static ferry_status move_raw(ferry_call *call, const void *argument) {
         const uint64_t size = ferry_min(ferry_end(segment), what->host + what->size) - start;
         const uint64_t inside = ferry_translate(segment, start);
         const uint64_t outside = what->other + (start - what->host);
-        const uint64_t flags = ferry_has(segment, FERRY_OPAQUE) ? FERRY_MOVE_OPAQUE : 0;
+        const uint64_t flags = ferry_has(segment, FERRY_OPAQUE) ? FERRY_MOVE_BY_KERNEL : 0;
         ferry_batch_add(&batch, what->is_inbound ? (ferry_move){inside, outside, size, flags}
                                                  : (ferry_move){outside, inside, size, flags});
     }

@@ -103,7 +103,7 @@ ferry_status ferry_gather_view(ferry_gatherer *gatherer, ferry_span span, bool i
     gathered kind = {.address = is_opaque ? wish->address : span.start};
     if (is_opaque) {
         kind.flags =
-            FERRY_MOVE_OPAQUE | (wish->is_string && wish->size == 1 ? FERRY_MOVE_STRING : 0U);
+            FERRY_MOVE_BY_KERNEL | (wish->is_string && wish->size == 1 ? FERRY_MOVE_STRING : 0U);
     }
     view->bytes = NULL;
     for (;;) {

@@ -7,7 +7,11 @@
 /* Work is cut by weight: a segment's bytes, and something for its padding and its handling. */
 enum { SEGMENT_WEIGHT = 16, GROUP = 256, MOST_LANES = FERRY_MOST_LARGE_STAGES / 2 };
 
+/* Fewer threads than this cannot pack faster than the copy engines move. */
+enum { LANES_WORTH_A_KERNEL = 6 };
+
 #define WEIGHT_WORTH_A_LANE (256 * FERRY_KIB)
+#define WEIGHT_WORTH_A_KERNEL (16 * FERRY_MIB)
 #define LIGHTEST_JOB (128 * FERRY_KIB)
 #define HEAVIEST_JOB (FERRY_LARGE_STAGE / 16 * 15)
 
@@ -97,11 +101,20 @@ static void dispatch(mover *self, ferry_parcel *parcel) {
     ferry_outcome_note(&self->outcome, status);
 }
 
+/* The copy engines pause between stages, and lose a quarter of the link; a small kernel does not.
+ * But it needs room on the device, so callers with streams of their own are spared it. */
+static ferry_parcel empty_parcel(const mover *self, ferry_stage *stage) {
+    const bool is_heavy = self->weights[self->group_count] >= WEIGHT_WORTH_A_KERNEL;
+    return (ferry_parcel){.cargo = self->cargo,
+                          .port = self->link->port,
+                          .stage = stage,
+                          .is_by_kernel = is_heavy && self->lane_count >= LANES_WORTH_A_KERNEL &&
+                                          self->link->stream == NULL};
+}
+
 static void run_lane(mover *self, unsigned lane) {
     ferry_stage *const *stages = self->stages[lane];
-    ferry_parcel parcels[2] = {
-        {.cargo = self->cargo, .port = self->link->port, .stage = stages[0]},
-        {.cargo = self->cargo, .port = self->link->port, .stage = stages[1]}};
+    ferry_parcel parcels[2] = {empty_parcel(self, stages[0]), empty_parcel(self, stages[1])};
     unsigned turn = 0;
     ferry_mark at = {0, 0};
     ferry_mark end = at;

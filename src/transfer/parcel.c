@@ -87,7 +87,8 @@ FERRY_HOT size_t make_room(ferry_parcel *parcel, filler *state, action what,
     }
     *size = ferry_min(*size, stage->size - offset);
     if (!extends) {
-        const uint64_t flags = ferry_has(segment, FERRY_OPAQUE) ? FERRY_MOVE_OPAQUE : 0;
+        const uint64_t flags =
+            parcel->is_by_kernel || ferry_has(segment, FERRY_OPAQUE) ? FERRY_MOVE_BY_KERNEL : 0;
         add_move(parcel, state, what,
                  (ferry_move){device, ferry_address_of(stage->bytes + offset), *size, flags});
     } else if (what != UNPACK) {

@@ -85,9 +85,9 @@ static void moves_change_their_bytes_and_no_others(void) {
                                    {100, 5000, 70000, 0},
                                    {500, 1, (256 << 10) - 1, 0},
                                    {500, 1, 256 << 10, 0},
-                                   {1, 1, 1, FERRY_MOVE_OPAQUE},
-                                   {1, 1, (1 << 20) + 5, FERRY_MOVE_OPAQUE},
-                                   {RIG_MOVES, 1, 1 << 20, FERRY_MOVE_OPAQUE}};
+                                   {1, 1, 1, FERRY_MOVE_BY_KERNEL},
+                                   {1, 1, (1 << 20) + 5, FERRY_MOVE_BY_KERNEL},
+                                   {RIG_MOVES, 1, 1 << 20, FERRY_MOVE_BY_KERNEL}};
     scene s = {.rig = rig_open(chosen(), 0),
                .source_image = random_image(),
                .target_image = random_image(),
@@ -110,7 +110,7 @@ static void moves_change_their_bytes_and_no_others(void) {
 
 static void strings_end_at_their_terminator_or_size(void) {
     static const char text[] = "\0first\0last";
-    const uint64_t flags = FERRY_MOVE_OPAQUE | FERRY_MOVE_STRING;
+    const uint64_t flags = FERRY_MOVE_BY_KERNEL | FERRY_MOVE_STRING;
     rig r = rig_open(chosen(), 0);
     const uint64_t address = rig_allocate(&r, sizeof text);
     memcpy(r.stage.bytes, text, sizeof text);

@@ -45,7 +45,7 @@ static void a_string_is_read_no_further_than_its_end(void) {
     char *source = NEW(char, 4);
     memset(source, 'a', 3);
     run((ferry_move){(uintptr_t)target, (uintptr_t)source, 8,
-                     FERRY_MOVE_OPAQUE | FERRY_MOVE_STRING},
+                     FERRY_MOVE_BY_KERNEL | FERRY_MOVE_STRING},
         3, 0);
     CHECK(memcmp(target, "aaa\0....", sizeof target) == 0);
     free(source);

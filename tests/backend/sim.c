@@ -61,7 +61,8 @@ static void wrong_moves_are_refused(void) {
     check_refused(rig_send(&r, address + 1, 100), "runs off");
     check_refused(rig_send(&r, address, 0), "empty");
     check_refused(rig_fetch(&r, address, 1, FERRY_MOVE_STRING), "flags");
-    check_refused(rig_fetch(&r, address, 101, FERRY_MOVE_OPAQUE | FERRY_MOVE_STRING), "runs off");
+    check_refused(rig_fetch(&r, address, 101, FERRY_MOVE_BY_KERNEL | FERRY_MOVE_STRING),
+                  "runs off");
     check_refused(rig_move(&r, FERRY_MOVE_UP, (ferry_move){address, (uintptr_t)&r, 1, 0}), "stage");
     const ferry_move past_the_stage = {rig_host(&r, RIG_BYTES - 1), address, 2, 0};
     check_refused(rig_move(&r, FERRY_MOVE_DOWN, past_the_stage), "stage");
@@ -93,7 +94,7 @@ static void the_kernels_heap_is_opaque(void) {
         CHECK(address % 16 == 0 && !owns(address + size));
         CHECK(region.kind == FERRY_REGION_OPAQUE && region.start == address && region.size == size);
         check_refused(rig_fetch(&r, address, size, 0), "heap");
-        CHECK_OK(rig_fetch(&r, address, size, FERRY_MOVE_OPAQUE));
+        CHECK_OK(rig_fetch(&r, address, size, FERRY_MOVE_BY_KERNEL));
         ferry_sim_free(block + 1);
         CHECK(owns(address));
         ferry_sim_free(block);

@@ -5,6 +5,8 @@
 #include <ferry/walk.h>
 
 #define FERRY_ASSERT_(condition, message) _Static_assert(condition, message)
+/* In parentheses, a missing description is an error and not an implicit declaration. */
+#define FERRY_FUNCTION_(name) (name)
 #define FERRY_SAME_(A, B) __builtin_types_compatible_p(A, B)
 #define FERRY_TYPE_OF_(x) __typeof__(x)
 #define FERRY_DECAYED_(x) __typeof__(((void)0, (x)))

@@ -44,6 +44,7 @@ template <class Host, class Value> inline void *ferry_value_for_(Value *value) {
 }
 
 #define FERRY_ASSERT_(condition, message) static_assert(condition, message)
+#define FERRY_FUNCTION_(name) name
 #define FERRY_TYPE_OF_(x) ferry_bare_<decltype((x))>
 #define FERRY_DECAYED_(x) ferry_decayed_<decltype((x))>
 #define FERRY_CONSTANT_(x) (__builtin_constant_p(x) ? (x) : 1U)
