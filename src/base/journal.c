@@ -7,7 +7,16 @@
 
 #ifdef FERRY_HAVE_NVTX
 #include <nvtx3/nvToolsExt.h>
-#define OPEN_RANGE(name) (void)nvtxRangePushA(name)
+#include <pthread.h>
+
+static pthread_once_t nvtx_started = PTHREAD_ONCE_INIT;
+
+/* NVTX would start by itself, but fills in its function table while other threads read it. */
+static void start_nvtx(void) {
+    nvtxInitialize(NULL);
+}
+
+#define OPEN_RANGE(name) ((void)pthread_once(&nvtx_started, start_nvtx), (void)nvtxRangePushA(name))
 #define CLOSE_RANGE() (void)nvtxRangePop()
 #else
 #define OPEN_RANGE(name) (void)(name)
