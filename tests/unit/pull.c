@@ -102,13 +102,13 @@ static void an_array_that_became_empty_keeps_its_room_too(void) {
 }
 
 static void a_length_that_outgrew_its_array_by_one_is_refused(void) {
-    Table table = make_table(3, 4);
+    int values[16] = {0};
+    Table table = {2, (Span[]){{4, &values[8]}, {4, values}}};
     ferry_copy *copy = UPLOADED(Table, &table);
     SET(copy, table.rows[1].count, 5);
     CHECK(ferry_pull(copy, 0) == FERRY_E_LENGTH);
     CHECK_SAYS("Table.rows[1].values");
     ferry_free(copy);
-    free_table(table);
 }
 
 static void pointers_into_another_copy_or_the_host_are_refused(void) {
