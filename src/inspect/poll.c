@@ -5,6 +5,14 @@
 
 #include <stdlib.h>
 
+/* Padding is read on purpose, and from our own copy of it. */
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#define ACCEPT_UNINITIALISED(bytes, size) (void)VALGRIND_MAKE_MEM_DEFINED(bytes, size)
+#else
+#define ACCEPT_UNINITIALISED(bytes, size) (void)0
+#endif
+
 enum { WORD = 8 };
 
 /* A member is a pointer if at least one in so many of its values is an address. */
@@ -136,6 +144,10 @@ static ferry_status advance(sweep *self, uint64_t limit) {
     while (self->open.count != 0 && self->reached < limit) {
         const ferry_stretch *stretch = self->open.items[self->open.count - 1];
         const uint64_t end = ferry_min(stretch->start + stretch->size, limit);
+        if (end > self->reached) {
+            ACCEPT_UNINITIALISED(stretch->bytes + (self->reached - stretch->start),
+                                 end - self->reached);
+        }
         for (uint64_t at = ferry_align_up(self->reached, WORD); at + WORD <= end; at += WORD) {
             const uint64_t value = ferry_load(stretch->bytes + (at - stretch->start), WORD);
             FERRY_TRY(value == 0 ? FERRY_OK : self->visit(self, stretch, at, value));

@@ -47,7 +47,7 @@ typedef struct Texts {
 FERRY_DESCRIBE(Texts, self) {
     FERRY_FOR (i, 3) {
         FERRY_STRING(self->a[i]);
-        FERRY_STRING(self->b[i < 3 && i != '"' ? i : 0]);
+        FERRY_STRING(self->b[i < '"' ? i & 3 : 0]);
         FERRY_STRING(self->c[i]);
     }
 }

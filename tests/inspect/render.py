@@ -13,7 +13,7 @@ EXPECTED = {
     "an_empty_copy": [],
     "awkward_text": [
         r'Pair<"&\G\x0a>',
-        "b[i < 3 && i != '\"' ? i : 0]",
+        "b[i < '\"' ? i & 3 : 0]",
         '""a" <b>{c|d}</b> ]]>"',
         r'"&amp; &#65; & \N \n \"',
         '""',
