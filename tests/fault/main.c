@@ -1,7 +1,6 @@
 /* Fails every driver call, allocation and thread start of each transfer in turn, each time in a
  * fresh process. The transfer must give the right status, keep its promises, succeed when it is
- * tried again, and leak nothing. In the large transfers it takes a sample of the driver calls and
- * host allocations, unless FERRY_TEST_EVERY_FAULT is set. */
+ * tried again, and leak nothing. */
 #include "base/memory.h"
 #include "cuda/driver_api.h"
 #include "host_faults.h"
@@ -14,7 +13,7 @@ static const char *const fault_names[FAULT_KINDS] = {"driver call", "driver allo
                                                      "host allocation", "thread start"};
 
 /* A trial's exit status when the transfer has fewer steps than the one that was to fail. */
-enum { NOT_REACHED = 42, MOST_FAILURES = 3, MOST_SECONDS = 120, SAMPLE_STRIDE = 11 };
+enum { NOT_REACHED = 42, MOST_FAILURES = 3, MOST_SECONDS = 120 };
 
 static struct {
     const scenario *scenario;
@@ -88,13 +87,25 @@ static void run_trial(void) {
     _exit(struck ? 0 : NOT_REACHED);
 }
 
+/* Driver calls and host allocations are many, so the large transfers get a sample of them. With
+ * FERRY_TEST_FAULTS=all none is left out, and with FERRY_TEST_FAULTS=few most are. */
+static size_t stride(void) {
+    const char *wanted = getenv("FERRY_TEST_FAULTS");
+    wanted = wanted == NULL ? "" : wanted;
+    if (plan.kind == DRIVER_MEMORY || plan.kind == THREAD_START || strcmp(wanted, "all") == 0) {
+        return 1;
+    }
+    if (strcmp(wanted, "few") == 0) {
+        return plan.large ? 37 : 11;
+    }
+    return plan.large ? 11 : 1;
+}
+
 /* Gives the number of faults that struck, and counts the trials that failed. */
 static size_t fail_each_step(size_t *failures) {
-    const bool is_sampled = plan.large && (plan.kind == DRIVER_ERROR || plan.kind == HOST_MEMORY) &&
-                            getenv("FERRY_TEST_EVERY_FAULT") == NULL;
     size_t struck = 0;
     size_t failed = 0;
-    for (plan.step = 1; failed < MOST_FAILURES; plan.step += is_sampled ? SAMPLE_STRIDE : 1) {
+    for (plan.step = 1; failed < MOST_FAILURES; plan.step += stride()) {
         const int status = run_in_child(run_trial);
         if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_REACHED) {
             break;
