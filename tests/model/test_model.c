@@ -195,16 +195,16 @@ static size_t host_bytes_in_use(void) {
     return usage.uordblks + usage.hblkhd;
 }
 
-/* With the root alone in the copy, and without the model's own table. */
+/* With the root alone in the copy. */
 static size_t host_bytes_at_rest(run *r) {
     cut_all_from_root(&r->state);
     CHECK(take_step(r, PUSH));
-    return host_bytes_in_use() - r->state.blocks.capacity * sizeof(block);
+    return host_bytes_in_use();
 }
 
-/* The slack is less than one smallest allocation for each round. */
+/* The model's own table may grow. Beyond that, the slack is less than a word for each round. */
 static void ten_thousand_rounds_leave_memory_flat(void) {
-    enum { WARM_UP = 1000, HOST_SLACK = 128 * 1024 };
+    enum { WARM_UP = 1000, HOST_SLACK = 64 * 1024 };
     run r;
     start(&r, first_seed(), 24, 2);
     play(&r, WARM_UP);
@@ -215,7 +215,8 @@ static void ten_thousand_rounds_leave_memory_flat(void) {
     printf("after %d and %zu rounds: host bytes %zu and %zu, most device bytes %llu for %llu\n",
            WARM_UP, r.round, host_bytes, later_host_bytes, (unsigned long long)r.most_device_bytes,
            (unsigned long long)r.most_payload_bytes);
-    CHECK(later_host_bytes <= host_bytes + HOST_SLACK);
+    const size_t model_bytes = r.state.blocks.capacity * sizeof(block);
+    CHECK(later_host_bytes <= host_bytes + model_bytes + HOST_SLACK);
     CHECK(r.most_device_bytes > 0 && r.most_device_bytes <= 4 * r.most_payload_bytes);
     for (size_t kind = 0; kind < STEP_COUNT; kind++) {
         CHECK(r.taken[kind] > 0);
