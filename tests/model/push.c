@@ -10,6 +10,11 @@ static bool is_changed_pointer(const block *b, size_t index) {
     return is_pointer(b, index) && b->words[HOST][index] != b->agreed[index];
 }
 
+/* The interface leaves that open for a resized array, and for room that was unused. */
+static bool may_count_as_new(const block *b, size_t index) {
+    return index < b->room[DEVICE] && (b->span != b->copy_span || index >= b->copy_used);
+}
+
 static void expect_sent(const world *w, block *b, unsigned flags) {
     /* Adopted memory counts as new: its allocator may have taken it back. */
     const bool merges = flags == FERRY_NEW_ONLY && b->in_copy && !is_adoptable(b);
@@ -18,11 +23,7 @@ static void expect_sent(const world *w, block *b, unsigned flags) {
         if (b->role >= OUTPUT_PORT) {
             const bool recycled = b->recycled || w->blocks.at[b->parent].recycled;
             *word = b->in_copy ? *word : recycled ? UNKNOWN : 0;
-        } else if (i >= b->used) {
-            *word = UNKNOWN;
-        } else if (merges && i < b->room[DEVICE] &&
-                   (b->span != b->copy_span || i >= b->copy_used)) {
-            /* Whether a resized array, or room that was unused, counts as new is left open. */
+        } else if (i >= b->used || (merges && may_count_as_new(b, i))) {
             *word = UNKNOWN;
         } else if (!merges || i >= b->room[DEVICE] || is_changed_pointer(b, i)) {
             *word = b->words[HOST][i];

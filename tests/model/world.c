@@ -14,7 +14,7 @@ int64_t add_block(world *w, role kind, size_t length) {
 }
 
 void give_host_memory(world *w, block *b) {
-    b->address[HOST] = (uintptr_t)NEW(int64_t, b->length);
+    b->address[HOST] = (uintptr_t)allocate_apart(b->length * WORD, WORD);
     b->room[HOST] = b->length;
     if (!w->must_push) {
         return;

@@ -157,8 +157,9 @@ static void check_alignment(const image *found, const extent *brought) {
         return;
     }
     CHECK((device - host) % (brought->alignment > 16 ? brought->alignment : 16) == 0);
-    if (brought->size >= LARGE_ARRAY && host % 16 == 0 && block_at(model, brought->start)->single &&
-        model->marks[brought->start - 1] == 0 &&
+    /* An output that a pull allocated may touch another. */
+    if ((on_host || brought->scratch) && brought->size >= LARGE_ARRAY && host % 16 == 0 &&
+        block_at(model, brought->start)->single && model->marks[brought->start - 1] == 0 &&
         model->marks[brought->start + brought->size] == 0) {
         CHECK(device % LARGE_ALIGNMENT == 0);
     }

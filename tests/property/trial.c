@@ -2,23 +2,9 @@
 
 #include "property/descriptions.h"
 #include "property/image.h"
+#include "support/poison.h"
 
 #include <sys/mman.h>
-
-#if defined(__SANITIZE_ADDRESS__)
-#define HAVE_POISON 1
-#elif defined(__has_feature)
-#define HAVE_POISON __has_feature(address_sanitizer)
-#else
-#define HAVE_POISON 0
-#endif
-
-#if HAVE_POISON
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-#endif
 
 typedef struct trial {
     dice *source;
@@ -148,6 +134,24 @@ static void pull(trial *t) {
     check_both_sides(t);
 }
 
+/* Some allocators put blocks side by side. A push then makes them touch on the device too. */
+static void let_touching_outputs_move(const trial *t) {
+    for (size_t i = 0; i < t->model.extents.count; i++) {
+        const extent *output = &t->model.extents.at[i];
+        if (!is_allocated_by_pull(t, output) ||
+            load_pointer(t->structure.bytes, output->pointer) == 0) {
+            continue;
+        }
+        const uint64_t host = follow_pointer(t->structure.bytes, output);
+        if (!output->pitched &&
+            (ferry_device_address(t->copy, (const void *)(uintptr_t)(host - 1)) != NULL ||
+             ferry_device_address(t->copy, (const void *)(uintptr_t)(host + output->size)) !=
+                 NULL)) {
+            t->device.addresses[block_at(&t->model, output->start) - t->model.blocks.at] = 0;
+        }
+    }
+}
+
 static void push(trial *t) {
     static const unsigned choices[] = {0, 0, FERRY_SAME_SHAPE, FERRY_NEW_ONLY};
     const unsigned flags = DICE_PICK(t->source, choices);
@@ -156,6 +160,7 @@ static void push(trial *t) {
     CHECK_OK(ferry_push(t->copy, flags));
     unguard_host(t);
     expect_sent(t, flags);
+    let_touching_outputs_move(t);
     check_both_sides(t);
 }
 

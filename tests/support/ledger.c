@@ -1,10 +1,19 @@
 #include "support/ledger.h"
 
-static void *allocate(size_t size, size_t alignment, void *user) {
-    ledger *book = user;
+#include "support/poison.h"
+
+void *allocate_apart(size_t size, size_t alignment) {
     void *block = NULL;
     CHECK(size > 0 && alignment > 0 && (alignment & (alignment - 1)) == 0);
-    CHECK(posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size) == 0);
+    CHECK(posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size + 1) ==
+          0);
+    ASAN_POISON_MEMORY_REGION((char *)block + size, 1);
+    return block;
+}
+
+static void *allocate(size_t size, size_t alignment, void *user) {
+    ledger *book = user;
+    void *block = allocate_apart(size, alignment);
     LIST_ADD(book->entries, (ledger_entry){(uintptr_t)block, size, true});
     book->sorted = false;
     book->open_count++;

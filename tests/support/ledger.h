@@ -19,6 +19,9 @@ typedef struct ledger {
     size_t open_count;
 } ledger;
 
+/* A block for free that touches no other, whichever allocator the program runs on. */
+void *allocate_apart(size_t size, size_t alignment);
+
 /* Sets the hooks, and `user`. */
 void ledger_attach(ledger *book, ferry_options *options);
 
