@@ -43,6 +43,9 @@ typedef struct ferry_stage {
     ferry_move *moves;
     size_t move_capacity;
     void *queue;
+    /* The moves must not wait for the caller's kernels, as loading a kernel of ours would. Only
+     * FERRY_MOVE_BY_KERNEL overrides that. */
+    bool is_impatient;
 } ferry_stage;
 
 typedef enum ferry_region_kind {

@@ -89,6 +89,15 @@ static uint32_t team_shift_for(size_t count, uint64_t largest) {
     return shift;
 }
 
+static bool has_kernel(ferry_device *device) {
+    if (pthread_mutex_trylock(&device->kernel_lock) != 0) {
+        return false; /* another thread may be waiting to load it */
+    }
+    const bool is_loaded = device->kernel != NULL;
+    (void)pthread_mutex_unlock(&device->kernel_lock);
+    return is_loaded;
+}
+
 static ferry_status launch(ferry_device *device, move_job job, void *queue) {
     (void)pthread_mutex_lock(&device->kernel_lock);
     const ferry_status status = device->kernel == NULL ? load_kernel(device) : FERRY_OK;
@@ -117,7 +126,9 @@ ferry_status ferry_cuda_start(ferry_device *device, ferry_stage *stage, ferry_mo
             }
         }
     }
-    const bool by_kernel = takeable > MOST_PLAIN_MOVES || (flags & FERRY_MOVE_BY_KERNEL) != 0;
+    const bool by_kernel =
+        (flags & FERRY_MOVE_BY_KERNEL) != 0 ||
+        (takeable > MOST_PLAIN_MOVES && (!stage->is_impatient || has_kernel(device)));
     for (size_t i = 0; i < count; i++) {
         if (!by_kernel || !kernel_takes(&stage->moves[i])) {
             FERRY_TRY(copy_plainly(&stage->moves[i], kind, stage->queue));

@@ -101,7 +101,7 @@ static ferry_status replace(ferry_call *call, ferry_replacement *replacement) {
     ferry_batch spare = {.link = &copy->link, .kind = FERRY_MOVE_ZERO};
     ferry_batch_add(&spare, (ferry_move){0});
     FERRY_TRY(ferry_batch_end(&spare));
-    ferry_cargo cargo = ferry_cargo_of(&call->shape, FERRY_MARKED);
+    ferry_cargo cargo = ferry_cargo_of(&call->shape, replacement->sent);
     FERRY_TRY(ferry_move_cargo(&copy->link, &cargo));
     FERRY_TRY(do_chores(&copy->link, FERRY_MOVE_ZERO, &replacement->zeroes));
     return replacement->is_new_only ? send_changed_slots(copy, &call->shape) : FERRY_OK;
@@ -111,7 +111,10 @@ static ferry_status push_with_walk(ferry_call *call, bool is_new_only) {
     ferry_copy *copy = call->copy;
     const ferry_block *first_old_block = copy->blocks;
     FERRY_TRY(ferry_call_walk(call));
-    ferry_mark_survivors(&call->shape, &copy->shape);
+    /* Otherwise the device has no bytes that the push must leave alone. */
+    if (is_new_only || (copy->shape.census.all & FERRY_UP) == 0) {
+        ferry_mark_survivors(&call->shape, &copy->shape);
+    }
     FERRY_TRY(ferry_call_merge(call));
     ferry_replacement replacement = {.shape = &call->shape,
                                      .old = &copy->shape,

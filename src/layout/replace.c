@@ -256,10 +256,12 @@ ferry_status ferry_replacement_settle(ferry_replacement *self, uint64_t extra_bl
         }
     }
     FERRY_TRY(ferry_place_rows(shape));
-    for (size_t i = 0; i < shape->segments.count; i++) {
+    const bool sends_all = !self->is_new_only && (shape->census.all & FERRY_UP) != 0;
+    self->sent = sends_all ? FERRY_UP : FERRY_MARKED;
+    for (size_t i = 0; i < shape->segments.count && (!sends_all || self->extra_size != 0); i++) {
         ferry_record *segment = &shape->segments.records[i];
         segment->target = settled(segment->target, extra_block);
-        if (!decide(self, segment)) {
+        if (!sends_all && !decide(self, segment)) {
             return FERRY_E_HOST_MEMORY;
         }
     }

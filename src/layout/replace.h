@@ -20,6 +20,7 @@ typedef struct ferry_replacement {
     /* The new block that is needed for what found no room; its size may be 0. */
     uint64_t extra_size;
     uint64_t extra_alignment;
+    unsigned sent; /* the tag of the segments that must be sent */
     ferry_chores copies;
     ferry_chores zeroes;
 } ferry_replacement;
@@ -27,8 +28,7 @@ typedef struct ferry_replacement {
 /* Finds a place for everything, and how large a new block must be. */
 ferry_status ferry_replacement_plan(ferry_replacement *self);
 
-/* Given that block: settles the targets, lists the work on the device, and leaves the mark on just
- * those segments that must be sent. */
+/* Given that block: settles the targets, lists the work on the device, and tells what to send. */
 ferry_status ferry_replacement_settle(ferry_replacement *self, uint64_t extra_block);
 
 void ferry_replacement_free(ferry_replacement *self);

@@ -6,6 +6,7 @@ static void flush(ferry_batch *batch) {
     if (batch->count == 0 || batch->status != FERRY_OK) {
         return;
     }
+    stage->is_impatient = batch->link->stream != NULL;
     batch->status = ferry_port_start(port, stage, batch->kind, batch->count);
     if (batch->status == FERRY_OK) {
         batch->status = port->backend->finish(port->device, stage);

@@ -94,6 +94,7 @@ static void dispatch(mover *self, ferry_parcel *parcel) {
     const ferry_move_kind kind = self->cargo->is_downward ? FERRY_MOVE_DOWN : FERRY_MOVE_UP;
     ferry_status status = ferry_parcel_load(parcel);
     if (status == FERRY_OK && parcel->move_count != 0) {
+        parcel->stage->is_impatient = self->link->stream != NULL;
         status = ferry_port_start(parcel->port, parcel->stage, kind, parcel->move_count);
         self->link->moved += parcel->bytes;
     }

@@ -9,7 +9,8 @@
 #include <pthread.h>
 
 #define FERRY_SMALL_STAGE (64 * FERRY_KIB)
-#define FERRY_LARGE_STAGE FERRY_MIB
+/* With its moves it stays within 1 MiB, above which the driver would lock 2 MiB for each. */
+#define FERRY_LARGE_STAGE (896 * FERRY_KIB)
 
 /* The ring is bounded by this many large stages, and one small one for each caller beyond that. */
 enum { FERRY_MOST_LARGE_STAGES = 48 };

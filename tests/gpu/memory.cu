@@ -112,7 +112,7 @@ FERRY_DESCRIBE(Shelf, self) {
     }
 }
 
-enum { CHAINS = 300, CHAIN_LENGTH = 4, ARENA_SIZE = 8 << 20 };
+enum { CHAINS = 300, CHAIN_LENGTH = 4, ARENA_SIZE = 8 << 20, KERNEL_HEAP_SIZE = 128 << 20 };
 
 /* Where kernels allocate. The arena is one block from cudaMalloc. */
 struct Sources {
@@ -214,8 +214,10 @@ static Sources fill_shelf(Shelf *device_shelf) {
     CHECK_CUDA(cudaMalloc(&from.arena, ARENA_SIZE));
     CHECK_CUDA(cudaMalloc(&from.arena_used, sizeof *from.arena_used));
     CHECK_CUDA(cudaMemset(from.arena_used, 0, sizeof *from.arena_used));
+    /* In the default heap, a large malloc can fail while many small ones run beside it. */
+    CHECK_CUDA(cudaDeviceSetLimit(cudaLimitMallocHeapSize, KERNEL_HEAP_SIZE));
     build_chains<<<CHAINS, 1>>>(device_shelf, from);
-    CHECK_CUDA(cudaGetLastError());
+    CHECK_CUDA(cudaDeviceSynchronize());
     return from;
 }
 

@@ -7,6 +7,9 @@ target_compile_definitions(standin PRIVATE _GNU_SOURCE)
 target_link_libraries(standin PRIVATE pthread)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden)
 
+# LD_LIBRARY_PATH often leads to the real driver. Unlike a RUNPATH, an RPATH comes before it.
+target_link_options(standin INTERFACE LINKER:--disable-new-dtags)
+
 # A program that links the stand-in has it loaded by the time that ferry asks for the driver.
 ferry_add_test(standin_transfers SOURCES transfers.c LIBRARIES standin pthread)
 set_tests_properties(standin_transfers PROPERTIES ENVIRONMENT
