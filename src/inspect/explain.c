@@ -1,6 +1,7 @@
 #include "inspect/explain.h"
 
 #include "base/error.h"
+#include "inspect/site.h"
 
 #include <inttypes.h>
 
@@ -55,10 +56,6 @@ static const char *const causes[] = {
         "no statement brings what this refers to; bring it, or add FERRY_OR_NULL",
     [FERRY_FAULT_NO_BASE] = "no statement declares the base of this FERRY_RELATIVE as a pointer"};
 
-static bool is_embedded(const ferry_site *site) {
-    return site->statement == FERRY_STATEMENT_MEMBER || site->statement == FERRY_STATEMENT_TAIL;
-}
-
 static bool lies_outside(const ferry_shape *shape, const ferry_finding *finding) {
     for (uint64_t at = finding->place; at < finding->place + finding->width;) {
         const ferry_record *segment = ferry_map_cover(&shape->segments, at);
@@ -76,12 +73,12 @@ static bool is_guilty(detective *self, const ferry_finding *finding) {
     case FERRY_FAULT_OUTSIDE:
         return lies_outside(self->shape, finding);
     case FERRY_FAULT_DETACHED:
-        return is_embedded(finding->site) && (is_there || lies_outside(self->shape, finding));
+        return ferry_is_embedded(finding->site) && (is_there || lies_outside(self->shape, finding));
     case FERRY_FAULT_MATRIX:
         return (finding->tag & FERRY_MATRIX_ROW) != 0 &&
                finding->start + finding->size > self->address && finding->start < self->end;
     case FERRY_FAULT_CONFLICT:
-        return is_there && !is_embedded(finding->site) && ++self->suspects == 2;
+        return is_there && !ferry_is_embedded(finding->site) && ++self->suspects == 2;
     case FERRY_FAULT_NO_BASE:
         return is_there && finding->kind == FERRY_SLOT_RELATIVE;
     default:
