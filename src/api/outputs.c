@@ -125,7 +125,7 @@ ferry_status ferry_allocate_outputs(ferry_call *call, ferry_map *blocks) {
     for (size_t i = 0; i < shape->annexes.count; i++) {
         row_count += is_unallocated(shape, i) ? shape->annexes.items[i].rows : 0;
     }
-    blocks->records = ferry_allocate(shape->annexes.count * sizeof *blocks->records);
+    *blocks = (ferry_map){ferry_allocate(shape->annexes.count * sizeof *blocks->records), 0, NULL};
     ferry_map rows = {ferry_allocate(row_count * sizeof *rows.records), 0, NULL};
     const ferry_status status =
         blocks->records && rows.records ? prepare(call, blocks, &rows) : FERRY_E_HOST_MEMORY;

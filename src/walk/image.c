@@ -142,6 +142,7 @@ static void load(ferry_walk *walk, frame *into, uint64_t offset, const ferry_vie
                  uint64_t skip) {
     unsigned char *shown = ferry_bytes_at(ferry_address_of(into->shown) + offset + skip);
     unsigned char *exact = into->exact + offset + skip;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a source's view has bytes */
     memcpy(shown, view->bytes + skip, view->size - skip);
     memcpy(exact, view->bytes + skip, view->size - skip);
     if (view->kind == FERRY_VIEW_HOST) {

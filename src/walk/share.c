@@ -60,6 +60,7 @@ static bool split_tasks(ferry_tasks *tasks, ferry_tasks *offer) {
     }
     for (size_t i = 0; i < tasks->count; i++) {
         if (i % 2 == 0) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reserved above */
             offer->items[offer->count++] = tasks->items[i];
         } else {
             tasks->items[i / 2] = tasks->items[i];
