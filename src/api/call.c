@@ -40,7 +40,7 @@ ferry_status ferry_call_end(ferry_call *call, ferry_status status) {
     ferry_logs_free(&call->survey.logs);
     ferry_shape_free(&call->shape);
     ferry_access_free(&call->access);
-    ferry_tidy_memory();
+    ferry_tidy_up();
     ferry_journal_close(&call->journal, call->order->type->name, census.pieces,
                         copy == NULL ? census.bytes : copy->link.moved, status);
     return status;

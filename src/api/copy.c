@@ -8,7 +8,8 @@
 /* Without a worker to trim it later, only this much host memory is kept for the next transfer. */
 #define MOST_KEPT_UNWATCHED (128 * FERRY_MIB)
 
-void ferry_tidy_memory(void) {
+void ferry_tidy_up(void) {
+    ferry_crew_rest();
     if (ferry_memory_age() && !ferry_crew_tidy_later()) {
         ferry_memory_trim(MOST_KEPT_UNWATCHED);
     }
@@ -77,7 +78,7 @@ static void free_copy(ferry_copy *copy, bool after_all_work) {
     ferry_shape_free(&copy->shape);
     ferry_release(copy->host_bytes);
     ferry_release(copy);
-    ferry_tidy_memory();
+    ferry_tidy_up();
 }
 
 void ferry_free(ferry_copy *copy) {

@@ -52,7 +52,7 @@ static inline const ferry_atlas *ferry_base_by_device(const ferry_order *order) 
     return order->options.base == NULL ? NULL : &order->options.base->by_device;
 }
 
-/* After a call that released much: lets the kept host memory go, now or soon. */
-void ferry_tidy_memory(void);
+/* At the end of a call: lets the workers sleep, and the kept host memory go, now or soon. */
+void ferry_tidy_up(void);
 
 #endif

@@ -131,7 +131,7 @@ void ferry_flat_close_(ferry_flat_ *flat) {
         ferry_map_free(&flat->segments);
         ferry_map_free(&flat->table.slots);
         ferry_release(flat);
-        ferry_tidy_memory();
+        ferry_tidy_up();
     }
 }
 

@@ -79,7 +79,7 @@ static void *allocation_of(const void *bytes) {
 void ferry_flat_release_(void *bytes) {
     if (bytes != NULL) {
         ferry_release(allocation_of(bytes));
-        ferry_tidy_memory();
+        ferry_tidy_up();
     }
 }
 

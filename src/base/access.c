@@ -3,26 +3,86 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* Linux 5.14 added these. An older kernel refuses them, which only sends us to the map. */
 enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
 
-/* Beyond these, reading the whole map once is cheaper than asking about pages. */
-enum { MOST_PROBES = 48, LARGEST_PROBE = 256 << 10 };
+/* PROCMAP_QUERY of <linux/fs.h>, from Linux 6.11 on. An older kernel refuses that too. */
+typedef struct mapping_query {
+    uint64_t size;
+    uint64_t query_flags;
+    uint64_t address;
+    uint64_t start;
+    uint64_t end;
+    uint64_t flags;
+    uint64_t unused[7];
+} mapping_query;
+
+enum { QUERY_READABLE = 1, QUERY_WRITABLE = 2 };
+#define QUERY_MAPPING _IOWR('f', 17, mapping_query)
+
+/* Beyond these, asking about a mapping is cheaper than asking about pages. */
+enum { MOST_PROBES = 8, LARGEST_PROBE = 256 << 10 };
 
 static bool probe(ferry_access *access, ferry_permission permission, uint64_t address,
                   uint64_t size, ferry_span *span) {
-    if (permission == FERRY_RESERVED || size > LARGEST_PROBE || access->probes++ >= MOST_PROBES) {
+    if (size > LARGEST_PROBE || access->probes >= MOST_PROBES) {
         return false;
     }
+    access->probes++;
     const uint64_t page = (uint64_t)getpagesize();
     span->start = address & ~(page - 1);
     span->end = ferry_align_up(address + ferry_max(size, 1), page);
     const int advice = permission == FERRY_READABLE ? POPULATE_READ : POPULATE_WRITE;
     return madvise(ferry_bytes_at(span->start), span->end - span->start, advice) == 0;
+}
+
+static const ferry_mapping *find_mapping(const ferry_access *access, uint64_t address) {
+    const unsigned count = access->mapping_count;
+    for (unsigned i = 0; i < count; i++) {
+        if (ferry_span_holds(access->mappings[i].span, address, 1)) {
+            return &access->mappings[i];
+        }
+    }
+    return NULL;
+}
+
+static void query_mapping(ferry_access *access, uint64_t address) {
+    mapping_query query = {.size = sizeof query, .address = address};
+    const int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return;
+    }
+    if (ioctl(file, QUERY_MAPPING, &query) == 0 && (query.flags & QUERY_READABLE) != 0) {
+        access->mappings[access->mapping_count] =
+            (ferry_mapping){{query.start, ferry_min(query.end, FERRY_ADDRESS_END)},
+                            (query.flags & QUERY_WRITABLE) != 0};
+        access->mapping_count++;
+    }
+    (void)close(file);
+}
+
+static bool look_in_mapping(ferry_access *access, ferry_permission permission, uint64_t address,
+                            uint64_t size, ferry_span *span) {
+    const ferry_mapping *mapping = find_mapping(access, address);
+    if (mapping == NULL) {
+        pthread_mutex_lock(&access->lock);
+        if (find_mapping(access, address) == NULL && access->mapping_count < FERRY_MOST_QUERIES) {
+            query_mapping(access, address);
+        }
+        pthread_mutex_unlock(&access->lock);
+        mapping = find_mapping(access, address);
+    }
+    if (mapping == NULL || (permission == FERRY_WRITABLE && !mapping->is_writable)) {
+        return false;
+    }
+    *span = mapping->span;
+    return ferry_span_holds(*span, address, size);
 }
 
 static bool add_span(ferry_spans *spans, ferry_span span) {
@@ -109,7 +169,9 @@ ferry_status ferry_access_find(ferry_access *access, ferry_permission permission
                                uint64_t size, ferry_span *span) {
     if (!access->has_map) {
         ferry_span probed;
-        if (address < FERRY_ADDRESS_END && probe(access, permission, address, size, &probed)) {
+        if (address < FERRY_ADDRESS_END && permission != FERRY_RESERVED &&
+            (probe(access, permission, address, size, &probed) ||
+             look_in_mapping(access, permission, address, size, &probed))) {
             *span = probed;
             return FERRY_OK;
         }

@@ -5,6 +5,7 @@
 
 #include "base/address.h"
 #include "base/list.h"
+#include "base/mutex.h"
 
 #include <ferry/status.h>
 #include <pthread.h>
@@ -19,16 +20,26 @@ typedef enum ferry_permission {
 
 typedef FERRY_LIST(ferry_span) ferry_spans;
 
-/* Any number of threads may share one. */
+enum { FERRY_MOST_QUERIES = 32 };
+
+typedef struct ferry_mapping {
+    ferry_span span;
+    bool is_writable;
+} ferry_mapping;
+
+/* Any number of threads may share one. It asks the kernel about pages, then about mappings, and
+ * then for the whole map: each costs more than the one before, and answers more. */
 typedef struct ferry_access {
     pthread_mutex_t lock;
     atomic_uint probes;
+    atomic_uint mapping_count;
+    ferry_mapping mappings[FERRY_MOST_QUERIES]; /* readable ones */
     atomic_bool has_map;
     ferry_spans spans[FERRY_PERMISSIONS];
 } ferry_access;
 
 #define FERRY_ACCESS_INIT                                                                          \
-    { .lock = PTHREAD_MUTEX_INITIALIZER }
+    { .lock = FERRY_BRIEF_MUTEX_INIT }
 
 /* Gives memory with that permission around `address`: all `size` bytes if they have it, as many as
  * have it otherwise, and an empty span if the first has not. */

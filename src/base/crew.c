@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-enum { SPIN_NANOSECONDS = 100000, TIDY_SECONDS = 2 };
+enum { SPIN_NANOSECONDS = 100000, SPINS_BETWEEN_STEPS = 8, TIDY_SECONDS = 2 };
 
 /* `roster` has, from the top: a number for each piece of work, how many threads may take part in
  * it, and how many workers are at it. */
@@ -37,6 +37,7 @@ static struct {
     bool tidy_has_watcher;
     bool closing;
     atomic_bool taken;
+    atomic_bool expects_more; /* a transfer that had help is not over */
     _Atomic uint64_t roster;
     ferry_work *work;
     void *argument;
@@ -71,6 +72,10 @@ static bool has_open_seat(const void *self) {
     return is_wanted(self, crew.roster);
 }
 
+static bool has_news(const void *self) {
+    return has_open_seat(self) || !crew.expects_more;
+}
+
 static bool nobody_works(const void *unused) {
     (void)unused;
     return (crew.roster & WORKING_MASK) == 0;
@@ -95,8 +100,10 @@ static void sleep_then_tidy(void) {
 
 /* False when the process ends. */
 static bool await_open_seat(const worker *self) {
-    if (ferry_spin_until(has_open_seat, self)) {
-        return true;
+    for (int i = 0; i < SPINS_BETWEEN_STEPS && crew.expects_more; i++) {
+        if (ferry_spin_until(has_news, self) && has_open_seat(self)) {
+            return true;
+        }
     }
     pthread_mutex_lock(&crew.lock);
     while (!has_open_seat(self) && !crew.closing) {
@@ -151,6 +158,7 @@ bool ferry_crew_recruit(unsigned threads, ferry_work *work, void *argument) {
     if (threads < 2 || atomic_exchange(&crew.taken, true)) {
         return false;
     }
+    crew.expects_more = true;
     crew.work = work;
     crew.argument = argument;
     crew.roster += ONE_PIECE + threads * ONE_SEAT;
@@ -173,6 +181,12 @@ void ferry_crew_dismiss(void) {
         pthread_mutex_unlock(&crew.lock);
     }
     crew.taken = false;
+}
+
+void ferry_crew_rest(void) {
+    if (crew.expects_more) {
+        crew.expects_more = false;
+    }
 }
 
 bool ferry_crew_tidy_later(void) {

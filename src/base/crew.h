@@ -24,6 +24,9 @@ ferry_status ferry_parallel(unsigned threads, size_t count, ferry_step *step, vo
 /* Spins for a moment until `ready` holds, which is cheaper than sleeping. False if it does not. */
 bool ferry_spin_until(bool (*ready)(const void *), const void *argument);
 
+/* Between the steps of a transfer workers spin for a moment. This, at its end, lets them sleep. */
+void ferry_crew_rest(void);
+
 /* Has an idle worker trim the kept memory in a while. False if there is no worker. */
 bool ferry_crew_tidy_later(void);
 

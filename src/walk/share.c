@@ -106,6 +106,12 @@ static void feed_the_hungry(ferry_walk *walk) {
     }
 }
 
+static bool is_worth_help(const ferry_walk *walk) {
+    const uint64_t rounds_left =
+        walk->loop_depth == 0 ? 0 : walk->loops[0].end - walk->loops[0].next;
+    return walk->ticks + rounds_left >= TICKS_BEFORE_RECRUITING;
+}
+
 static void recruit(ferry_walk *walk) {
     ferry_expedition *expedition = walk->expedition;
     walk->may_recruit = false;
@@ -130,8 +136,7 @@ void ferry_walk_check(ferry_walk *walk) {
         walk->halt = FERRY_FAILED;
     } else if (!walk->is_alone) {
         feed_the_hungry(walk);
-    } else if (walk->may_recruit && walk->ticks >= TICKS_BEFORE_RECRUITING &&
-               has_spare_work(walk)) {
+    } else if (walk->may_recruit && is_worth_help(walk) && has_spare_work(walk)) {
         recruit(walk);
     }
 }
