@@ -55,6 +55,11 @@ static inline uint64_t ferry_max(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+/* For qsort. */
+static inline int ferry_compare(uint64_t first, uint64_t second) {
+    return (first > second) - (first < second);
+}
+
 static inline uint64_t ferry_divide_up(uint64_t value, uint64_t divisor) {
     return (value + divisor - 1) / divisor;
 }

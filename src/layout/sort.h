@@ -11,8 +11,4 @@ ferry_status ferry_sort(const ferry_logs *logs, ferry_topic topic, ferry_map *ma
 /* For qsort. */
 int ferry_compare_keys(const void *first, const void *second);
 
-static inline int ferry_compare(uint64_t first, uint64_t second) {
-    return (first > second) - (first < second);
-}
-
 #endif

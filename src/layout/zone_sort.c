@@ -1,5 +1,7 @@
 #include "layout/zone_sort.h"
 
+#include <stdlib.h>
+
 enum {
     DIGIT_BITS = FERRY_ZONE_BITS / 2,
     DIGITS = 1 << DIGIT_BITS,
@@ -104,12 +106,37 @@ static void radix_sort(ferry_record *records, size_t count, ferry_record *scratc
     }
 }
 
+/* Rows that were allocated in order are logged in order. A few records tell whether to try that. */
+static bool looks_ordered(const ferry_excerpts *excerpts) {
+    const ferry_excerpt sample = excerpts->items[excerpts->count / 2];
+    const size_t stride = 2 + (size_t)sample.form;
+    const size_t count = ferry_min((size_t)(sample.end - sample.words) / stride, MOST_INSERTED);
+    for (size_t i = 1; i < count; i++) {
+        if (sample.words[i * stride] < sample.words[(i - 1) * stride]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int compare_excerpts(const void *first, const void *second) {
+    return ferry_compare(*((const ferry_excerpt *)first)->words,
+                         *((const ferry_excerpt *)second)->words);
+}
+
+static bool read_in_order(const ferry_excerpts *excerpts, size_t count, ferry_record *records) {
+    qsort(excerpts->items, excerpts->count, sizeof(ferry_excerpt), compare_excerpts);
+    read_all(excerpts, records);
+    return is_sorted(records, count);
+}
+
 bool ferry_sort_zone(const ferry_excerpts *excerpts, size_t count, ferry_record *records,
                      ferry_scratch *scratch) {
     ferry_prefetch_range(ferry_address_of(records),
                          ferry_min(count, WORDS_IN_A_ZONE) * sizeof *records);
-    if (count >= FEWEST_RANKED && count <= WORDS_IN_A_ZONE &&
-        place_by_rank(excerpts, count, records)) {
+    if (count >= FEWEST_RANKED &&
+        ((looks_ordered(excerpts) && read_in_order(excerpts, count, records)) ||
+         (count <= WORDS_IN_A_ZONE && place_by_rank(excerpts, count, records)))) {
         return true;
     }
     read_all(excerpts, records);

@@ -72,7 +72,7 @@ FERRY_HOT bool declare_quickly(ferry_walk *walk, const ferry_site *site, const v
     if (value != 0) {
         const bool is_bounded = type == NULL && walk->route->purpose == FERRY_TO_COMPARE;
         if (__builtin_mul_overflow((uint64_t)count, site->element_size, &size) ||
-            size - 1 >= walk->route->max_bytes ||
+            size - 1 >= walk->route->max_bytes || ferry_is_misaligned(type, value) ||
             !(is_bounded ? ferry_find_bounded(walk, value, size)
                          : ferry_span_holds(walk->readable[0], value, size) ||
                                ferry_span_holds(walk->readable[1], value, size))) {

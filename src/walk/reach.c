@@ -198,6 +198,11 @@ static bool reach_in_source(ferry_walk *walk, const void *place, ferry_finding *
 bool ferry_reach_target(ferry_walk *walk, const void *place, ferry_finding *finding) {
     const bool is_reached = walk->images == NULL ? reach_in_place(walk, finding)
                                                  : reach_in_source(walk, place, finding);
+    if (is_reached && ferry_is_misaligned(finding->type, finding->start)) {
+        return ferry_refuse(walk, finding->site, FERRY_E_POINTER,
+                            "0x%" PRIx64 " is misaligned for a %s", finding->start,
+                            finding->type->name);
+    }
     return is_reached && (finding->kind == FERRY_SLOT_BASE ||
                           ferry_check_limit(walk, finding->site, finding->size));
 }

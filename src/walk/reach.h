@@ -5,6 +5,12 @@
 
 #include "walk/walker.h"
 
+/* Descriptions and kernels could not read such an object's members. More than their alignment is
+ * not demanded, because people allocate over-aligned types with plain malloc. */
+FERRY_HOT bool ferry_is_misaligned(const ferry_type *type, uint64_t address) {
+    return type != NULL && (address & (type->alignment - 1) & (sizeof(void *) - 1)) != 0;
+}
+
 /* In a comparison: whether the bytes are in the copy. Leaves the best span in `bounded`. */
 FERRY_HOT bool ferry_find_bounded(ferry_walk *walk, uint64_t start, uint64_t size) {
     const ferry_route *route = walk->route;

@@ -46,6 +46,21 @@ static void only_long_lists_need_the_kernel(void) {
     close_and_check(&r);
 }
 
+static void an_impatient_stage_uses_the_kernel_but_does_not_load_it(void) {
+    rig r = rig_open(cuda, 0);
+    const uint64_t address = rig_allocate(&r, 1 << 20);
+    r.stage.is_impatient = true;
+    zero_in_pieces(&r, address, 100, 1);
+    CHECK(standin_count().copies == 100 && standin_count().launches == 0);
+    r.stage.is_impatient = false;
+    zero_in_pieces(&r, address, 100, 1);
+    r.stage.is_impatient = true;
+    zero_in_pieces(&r, address, 100, 1);
+    CHECK(standin_count().copies == 100 && standin_count().launches == 2);
+    rig_release(&r, address);
+    close_and_check(&r);
+}
+
 static void memory_is_located(void) {
     rig r = rig_open(cuda, 1);
     const uint64_t locked = (uintptr_t)standin_malloc_host(1000);
@@ -161,6 +176,7 @@ static void a_child_never_calls_the_driver(void) {
 }
 
 TEST_MAIN(TEST_CASE(a_failed_load_can_be_tried_again), TEST_CASE(only_long_lists_need_the_kernel),
+          TEST_CASE(an_impatient_stage_uses_the_kernel_but_does_not_load_it),
           TEST_CASE(memory_is_located), TEST_CASE(releases_wait_as_promised),
           TEST_CASE(a_release_waits_for_the_end_of_a_capture),
           TEST_CASE(a_full_device_says_what_was_needed),

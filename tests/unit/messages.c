@@ -28,6 +28,14 @@ static void a_message_has_the_path_the_cause_and_the_place(void) {
     CHECK_SAYS(place);
 }
 
+static void a_misaligned_object_is_refused_before_it_is_described(void) {
+    Node nodes[2] = {{NULL, 0}, {NULL, 0}};
+    List list = {(Node *)((uintptr_t)nodes + 4)};
+    CHECK(REFUSAL(List, &list) == FERRY_E_POINTER);
+    CHECK_SAYS("List.head: ");
+    CHECK_SAYS("is misaligned for a Node");
+}
+
 static void a_path_leads_through_roots_members_and_links(void) {
     Pair pairs[2] = {{{0, NULL}, {0, NULL}}, {{0, NULL}, {1, wild_pointer()}}};
     Node node = {wild_pointer(), 1};
@@ -192,6 +200,7 @@ TEST_MAIN(TEST_CASE(a_message_has_the_path_the_cause_and_the_place),
           TEST_CASE(an_unterminated_string_is_refused_without_a_signal_handler),
           TEST_CASE(an_absurd_length_is_refused_without_memory_to_match),
           TEST_CASE(the_first_error_is_the_same_at_any_thread_count),
+          TEST_CASE(a_misaligned_object_is_refused_before_it_is_described),
           TEST_CASE(a_path_a_million_links_deep_is_shortened),
           TEST_CASE(statements_that_contradict_each_other_are_refused),
           TEST_CASE(a_pointer_outside_the_structure_is_refused),
