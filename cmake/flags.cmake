@@ -19,7 +19,9 @@ endif()
 if(FERRY_SANITIZE)
   list(APPEND host_flags -g -fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all
        -fno-omit-frame-pointer)
-  add_link_options($<HOST_LINK:-fsanitize=${FERRY_SANITIZE}>)
+  # A plain comma would end the argument of the generator expression.
+  string(REPLACE "," "$<COMMA>" sanitizers ${FERRY_SANITIZE})
+  add_link_options($<HOST_LINK:-fsanitize=${sanitizers}>)
 endif()
 if(FERRY_COVERAGE)
   list(APPEND host_flags --coverage -fprofile-update=atomic)
