@@ -47,26 +47,41 @@ ferry_status ferry_copy_create(const ferry_order *order, ferry_copy **copy) {
     return FERRY_OK;
 }
 
-static ferry_status reverse_one(const ferry_copy *copy) {
-    ferry_copy *shared = (ferry_copy *)(void *)ferry_bytes_at(ferry_address_of(copy));
-    pthread_mutex_lock(&shared->lock);
-    const ferry_status status = ferry_shape_reverse(&shared->shape, copy->link.threads);
-    pthread_mutex_unlock(&shared->lock);
+/* Readers too write to the lock and the gate, and fill in the reversed shape. */
+static ferry_copy *writable(const ferry_copy *copy) {
+    return (ferry_copy *)(void *)ferry_bytes_at(ferry_address_of(copy));
+}
+
+static ferry_status reverse_with_lock_held(ferry_copy *copy) {
+    const ferry_status status = ferry_shape_reverse(&copy->shape, copy->link.threads);
+    copy->is_reversed = status == FERRY_OK;
+    return status;
+}
+
+static ferry_status reverse_one(ferry_copy *copy) {
+    pthread_mutex_lock(&copy->lock);
+    const ferry_status status = reverse_with_lock_held(copy);
+    pthread_mutex_unlock(&copy->lock);
     return status;
 }
 
 ferry_status ferry_copy_reverse(const ferry_copy *copy) {
     for (; copy != NULL; copy = copy->order.options.base) {
-        FERRY_TRY(reverse_one(copy));
+        FERRY_TRY(reverse_one(writable(copy)));
     }
     return FERRY_OK;
 }
 
 void ferry_copy_swap_shape(ferry_copy *copy, ferry_shape *shape) {
     ferry_shape old;
+    pthread_mutex_lock(&copy->lock);
+    ferry_gate_close(&copy->gate);
     memcpy(&old, &copy->shape, sizeof old);
     memcpy(&copy->shape, shape, sizeof old);
     memcpy(shape, &old, sizeof old);
+    copy->is_reversed = copy->shape.reversed.records != NULL;
+    ferry_gate_open(&copy->gate);
+    pthread_mutex_unlock(&copy->lock);
 }
 
 static void free_copy(ferry_copy *copy, bool after_all_work) {
@@ -104,15 +119,8 @@ static void *translate(const ferry_map *segments, const void *address) {
     return ferry_bytes_at(target);
 }
 
-void *ferry_device_address(const ferry_copy *copy, const void *host) {
-    return copy == NULL ? NULL : translate(&copy->shape.segments, host);
-}
-
-void *ferry_host_address(const ferry_copy *copy, const void *device) {
-    if (copy == NULL) {
-        return NULL;
-    }
-    if (reverse_one(copy) == FERRY_OK) {
+static void *find_host_address(ferry_copy *copy, const void *device) {
+    if (reverse_with_lock_held(copy) == FERRY_OK) {
         return translate(&copy->shape.reversed, device);
     }
     /* This call has no way to say that memory ran out. */
@@ -124,6 +132,40 @@ void *ferry_host_address(const ferry_copy *copy, const void *device) {
         }
     }
     return NULL;
+}
+
+static bool translate_without_lock(ferry_copy *copy, bool is_to_host, const void *address,
+                                   void **result) {
+    unsigned lane = 0;
+    if (!ferry_gate_enter(&copy->gate, &lane)) {
+        return false;
+    }
+    const bool has_map = !is_to_host || copy->is_reversed;
+    if (has_map) {
+        *result = translate(is_to_host ? &copy->shape.reversed : &copy->shape.segments, address);
+    }
+    ferry_gate_leave(&copy->gate, lane);
+    return has_map;
+}
+
+static void *translate_on_any_thread(ferry_copy *copy, bool is_to_host, const void *address) {
+    void *result = NULL;
+    if (copy == NULL || translate_without_lock(copy, is_to_host, address, &result)) {
+        return result;
+    }
+    pthread_mutex_lock(&copy->lock);
+    result =
+        is_to_host ? find_host_address(copy, address) : translate(&copy->shape.segments, address);
+    pthread_mutex_unlock(&copy->lock);
+    return result;
+}
+
+void *ferry_device_address(const ferry_copy *copy, const void *host) {
+    return translate_on_any_thread(writable(copy), false, host);
+}
+
+void *ferry_host_address(const ferry_copy *copy, const void *device) {
+    return translate_on_any_thread(writable(copy), true, device);
 }
 
 static uint64_t device_bytes(const ferry_copy *copy) {

@@ -2,6 +2,7 @@
 #define FERRY_API_COPY_H
 
 #include "api/order.h"
+#include "base/gate.h"
 #include "layout/shape.h"
 #include "transfer/link.h"
 #include "walk/walk.h"
@@ -21,8 +22,11 @@ struct ferry_copy {
     ferry_likeness likeness;
     ferry_atlas by_host; /* each goes on to the base's */
     ferry_atlas by_device;
-    pthread_mutex_t lock; /* for reversing the shape, which any reader may need */
-    void *host_bytes;     /* of a structure that the copy owns, or NULL */
+    void *host_bytes; /* of a structure that the copy owns, or NULL */
+    /* Other threads translate addresses at any time: through the gate, or else with the lock. */
+    pthread_mutex_t lock; /* for reversing or swapping the shape */
+    atomic_bool is_reversed;
+    ferry_gate gate;
 };
 
 static inline ferry_likeness ferry_likeness_of(const ferry_survey *survey) {

@@ -2,6 +2,8 @@
 #include "fixtures.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 
 enum { THREADS = 4 };
 
@@ -89,7 +91,43 @@ static void each_thread_has_its_own_message(void) {
     CHECK_SAYS("Label.text");
 }
 
+typedef struct busy_copy {
+    shared_copy shared;
+    atomic_bool is_over;
+} busy_copy;
+
+static void *translate_until_over(void *argument) {
+    busy_copy *busy = argument;
+    const Span *rows = busy->shared.table.rows;
+    const Span *device = FERRY_DEVICE(busy->shared.copy, rows);
+    for (unsigned round = 1; !busy->is_over; round++) {
+        CHECK(FERRY_DEVICE(busy->shared.copy, rows) == device);
+        CHECK(FERRY_HOST(busy->shared.copy, device) == rows);
+        if (round % 4096 == 0) {
+            (void)sched_yield(); /* valgrind runs one thread at a time */
+        }
+    }
+    return NULL;
+}
+
+static void addresses_are_translated_during_pulls_and_pushes(void) {
+    Table table = make_table(300, 2);
+    busy_copy busy = {{table, UPLOADED(Table, &table)}, false};
+    pthread_t reader;
+    CHECK(pthread_create(&reader, NULL, translate_until_over, &busy) == 0);
+    for (int round = 0; round < 100; round++) {
+        SET(busy.shared.copy, table.rows[round].count, 1);
+        CHECK_OK(ferry_pull(busy.shared.copy, 0));
+        CHECK_OK(ferry_push(busy.shared.copy, 0));
+    }
+    busy.is_over = true;
+    CHECK(pthread_join(reader, NULL) == 0);
+    ferry_free(busy.shared.copy);
+    free_table(table);
+}
+
 TEST_MAIN(TEST_CASE(several_threads_upload_one_structure),
           TEST_CASE(different_copies_are_used_at_once),
           TEST_CASE(several_threads_translate_addresses_of_one_copy),
-          TEST_CASE(each_thread_has_its_own_message))
+          TEST_CASE(each_thread_has_its_own_message),
+          TEST_CASE(addresses_are_translated_during_pulls_and_pushes))
