@@ -11,11 +11,19 @@
 
 struct ferry_context {
     ferry_settings settings;
-    pthread_mutex_t lock;
     FERRY_LIST(ferry_port *) ports; /* held, so that their staging memory outlives each copy */
 };
 
-static ferry_context default_context = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static ferry_context default_context;
+static pthread_mutex_t holding = PTHREAD_MUTEX_INITIALIZER; /* for every context's ports */
+
+static void unlock_in_child(void) {
+    pthread_mutex_init(&holding, NULL);
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    (void)pthread_atfork(NULL, NULL, unlock_in_child);
+}
 
 /* A struct from later headers is welcome as long as it uses nothing that this release lacks. */
 static ferry_status read_struct(void *to, size_t size, const void *from, const char *initialiser) {
@@ -107,9 +115,9 @@ static ferry_status open_port(ferry_context *context, const ferry_settings *sett
         FERRY_TRY(settings->backend->current(&ordinal));
     }
     FERRY_TRY(ferry_port_open(settings->backend, ordinal, port));
-    pthread_mutex_lock(&context->lock);
+    pthread_mutex_lock(&holding);
     const bool is_held = hold(context, *port);
-    pthread_mutex_unlock(&context->lock);
+    pthread_mutex_unlock(&holding);
     if (!is_held) {
         ferry_port_release(*port);
         *port = NULL;
@@ -133,7 +141,7 @@ ferry_status ferry_context_create(ferry_context **context, const ferry_context_o
     if (created == NULL) {
         return FERRY_E_HOST_MEMORY;
     }
-    *created = (ferry_context){.settings = settings, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *created = (ferry_context){.settings = settings};
     const ferry_status status = open_port(created, &settings, &port);
     if (status != FERRY_OK) {
         ferry_context_destroy(created);

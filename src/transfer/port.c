@@ -14,6 +14,18 @@ typedef struct ferry_kept_stage {
 static pthread_mutex_t ports_lock = PTHREAD_MUTEX_INITIALIZER;
 static ferry_port *ports;
 
+/* The locks cannot be taken before a fork: one is held while the driver starts, which may fork. */
+static void unlock_in_child(void) {
+    pthread_mutex_init(&ports_lock, NULL);
+    for (ferry_port *port = ports; port != NULL; port = port->next) {
+        pthread_mutex_init(&port->lock, NULL);
+    }
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    (void)pthread_atfork(NULL, NULL, unlock_in_child);
+}
+
 static ferry_status add_port(const ferry_backend *backend, int ordinal, ferry_port **port) {
     ferry_port *added = ferry_allocate(sizeof *added);
     if (added == NULL) {
