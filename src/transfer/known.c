@@ -34,26 +34,33 @@ static uint64_t end_of_fresh(const ferry_map *map, const ferry_record *segment, 
     return reach;
 }
 
-/* The host may have freed a string that does not come back, so the last walk gives its size.
- * Arrays may start at the same address: the longest extent that does not come back covers it. */
+/* Arrays may start where a string does: the longest extent that does not come back covers it. */
+static uint64_t claim_to_string(const ferry_record *extent) {
+    return extent->size + (ferry_has(extent, FERRY_MAY_DOWN) ? 0 : FERRY_ADDRESS_END);
+}
+
+/* Done once, because any number of pointers may share a string. */
+static void put_strings_first(ferry_map *extents) {
+    ferry_record *first = extents->records;
+    for (size_t i = 1; i < extents->count; i++) {
+        const ferry_record extent = extents->records[i];
+        if (ferry_start(&extent) != ferry_start(first)) {
+            first = &extents->records[i];
+        } else if (claim_to_string(&extent) > claim_to_string(first)) {
+            extents->records[i] = *first;
+            *first = extent;
+        }
+    }
+}
+
+/* The host may have freed a string that does not come back, so the last walk gives its size. */
 static uint64_t old_string_size(const ferry_known *self, const ferry_record *segment,
                                 uint64_t address) {
     const ferry_map *extents = ferry_extents(self->shape);
     const uint64_t host = ferry_translate(segment, address);
-    uint64_t longest = 0;
-    uint64_t longest_input = 0;
-    for (size_t i = ferry_map_seek(extents, 0, host);
-         i < extents->count && ferry_start(&extents->records[i]) == host; i++) {
-        const ferry_record *extent = &extents->records[i];
-        longest = ferry_max(longest, extent->size);
-        if (!ferry_has(extent, FERRY_MAY_DOWN)) {
-            longest_input = ferry_max(longest_input, extent->size);
-        }
-    }
-    if (longest == 0) {
-        return ferry_end(segment) - address;
-    }
-    return longest_input != 0 ? longest_input : longest;
+    const size_t first = ferry_map_seek(extents, 0, host);
+    const bool is_known = first < extents->count && ferry_start(&extents->records[first]) == host;
+    return is_known ? extents->records[first].size : ferry_end(segment) - address;
 }
 
 /* 0 if the terminator is not among the bytes that came back. */
@@ -220,7 +227,8 @@ void ferry_known_amend(const void *known, ferry_record *slot, bool is_found) {
     }
 }
 
-void ferry_known_init(ferry_known *known, const ferry_shape *shape, const uint64_t *changes) {
+void ferry_known_init(ferry_known *known, ferry_shape *shape, const uint64_t *changes) {
+    put_strings_first(&shape->extents);
     known->beyond = known->foreign.source;
     known->foreign.source.view = view_known;
     known->foreign.source.overlay = overlay;

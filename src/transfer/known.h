@@ -18,7 +18,7 @@ typedef struct ferry_known {
 
 /* For a `foreign` that is initialised, and a shape that is reversed. Its source becomes this one.
  */
-void ferry_known_init(ferry_known *known, const ferry_shape *shape, const uint64_t *changes);
+void ferry_known_init(ferry_known *known, ferry_shape *shape, const uint64_t *changes);
 
 /* A ferry_resolution's `amend`: gives slots the host values that they are to keep. */
 void ferry_known_amend(const void *known, ferry_record *slot, bool is_found);
