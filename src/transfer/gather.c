@@ -20,7 +20,8 @@ static bool make_room(ferry_gatherer *gatherer, gathered *entry) {
         return true;
     }
     const uint64_t capacity = ferry_max(entry->wanted, 2 * entry->capacity);
-    unsigned char *bytes = ferry_arena_take(&gatherer->arena, entry->address % 16 + capacity);
+    /* A spare byte, so that the end of one view is never taken for the start of the next. */
+    unsigned char *bytes = ferry_arena_take(&gatherer->arena, entry->address % 16 + capacity + 1);
     if (bytes == NULL) {
         return false;
     }
