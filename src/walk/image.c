@@ -5,6 +5,9 @@
 /* Running this many statements again takes about as long as a round trip to a device. */
 enum { EFFORT_OF_A_ROUND_TRIP = 256 };
 
+/* Going through this many bytes takes about as long as a statement. */
+enum { BYTES_PER_EFFORT = 256 };
+
 typedef struct frame {
     uint64_t address;
     ferry_view view;
@@ -20,6 +23,7 @@ typedef struct frame {
     size_t capacity;
     const unsigned char *stored_shown;
     ferry_view stored;
+    ferry_view stored_extension; /* counts while `stored` does */
 } frame;
 
 typedef struct ferry_images {
@@ -72,6 +76,8 @@ bool ferry_image_view(ferry_walk *walk, const ferry_site *site, ferry_wish wish,
     }
     if (view->kind == FERRY_VIEW_PENDING) {
         walk->halt = FERRY_WAITING;
+    } else if (wish.is_string) {
+        walk->effort += view->size / BYTES_PER_EFFORT;
     }
     return view->kind != FERRY_VIEW_PENDING;
 }
@@ -158,6 +164,7 @@ static bool make_private(ferry_walk *walk, frame *top, uint64_t alignment) {
     if (top->stored.bytes != top->view.bytes || top->stored.size != top->view.size) {
         load(walk, top, 0, &top->view, 0);
         top->stored = top->view;
+        top->stored_extension = top->view;
     }
     return true;
 }
@@ -233,10 +240,15 @@ static bool extend(ferry_walk *walk, const ferry_site *site, frame *found, uint6
     if (found->exact == NULL || size > found->capacity) {
         return learn(walk, found->origin, size + size / 2);
     }
-    load(walk, found, 0, &view, found->view.size);
+    const bool is_stored =
+        found->stored.bytes != NULL && found->stored_extension.bytes == view.bytes;
+    const uint64_t present = is_stored ? found->stored_extension.size : found->view.size;
+    if (present < view.size) {
+        load(walk, found, 0, &view, present);
+        found->stored_extension = view;
+    }
     found->view = view;
     found->is_fresh = is_fresh;
-    found->stored.bytes = NULL;
     return true;
 }
 
@@ -336,6 +348,7 @@ bool ferry_image_expose_matrix(ferry_walk *walk, const void *place, const ferry_
     for (uint64_t row = 0; row < matrix->rows; row++) {
         load(walk, top, row * matrix->pitch, &rows[row], 0);
     }
+    walk->effort += matrix->rows + finding->size / BYTES_PER_EFFORT;
     top->stored.bytes = NULL;
     top->is_fresh = true;
     lead_to(top, place, ferry_address_of(top->shown));

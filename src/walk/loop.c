@@ -58,6 +58,7 @@ size_t ferry_loop_open(ferry_walk *walk, int64_t count, const char *index_name, 
     if (status != FERRY_OK) {
         return refuse_loop(walk, file, line, status);
     }
+    walk->effort++;
     const unsigned level = walk->loop_depth++;
     unsigned *siblings = level == 0 ? &walk->outer_loops : &walk->loops[level - 1].inner_loops;
     ferry_loop *loop = &walk->loops[level];
