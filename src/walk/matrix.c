@@ -134,6 +134,11 @@ static bool log_pitch(ferry_walk *walk, const matrix *self) {
 
 static bool report_rows(ferry_walk *walk, matrix *self, const ferry_view *rows) {
     const bool is_news = walk->reached >= walk->reported;
+    /* Matrices of other dimensions may take the same bytes. */
+    if (is_news) {
+        ferry_add_to_fingerprint(walk, walk->holder->inward, self->finding.place,
+                                 self->annex.pitch_place, self->annex.row_size, 0);
+    }
     /* What a clone holds is one block, with its rows side by side. */
     if (walk->route->purpose != FERRY_TO_DESTROY) {
         self->finding.tag |= FERRY_MATRIX_ROW;
