@@ -51,6 +51,8 @@ static const char *const causes[] = {
     [FERRY_FAULT_DETACHED] = FERRY_OUTSIDE_MESSAGE,
     [FERRY_FAULT_MATRIX] = "another statement brings memory that overlaps this pitched matrix",
     [FERRY_FAULT_INTO_MATRIX] = "this points into a pitched matrix, whose rows move apart",
+    [FERRY_FAULT_SHARED_PITCH] =
+        "ferry allocates this matrix without padding, so it needs a pitch member of its own",
     [FERRY_FAULT_CONFLICT] = "this statement contradicts another about the same member",
     [FERRY_FAULT_DANGLING] =
         "no statement brings what this refers to; bring it, or add FERRY_OR_NULL",
@@ -79,6 +81,8 @@ static bool is_guilty(detective *self, const ferry_finding *finding) {
                finding->start + finding->size > self->address && finding->start < self->end;
     case FERRY_FAULT_CONFLICT:
         return is_there && !ferry_is_embedded(finding->site) && ++self->suspects == 2;
+    case FERRY_FAULT_SHARED_PITCH:
+        return is_there && finding->site->statement == FERRY_STATEMENT_PITCHED;
     case FERRY_FAULT_NO_BASE:
         return is_there && finding->kind == FERRY_SLOT_RELATIVE;
     default:

@@ -2,6 +2,7 @@
 
 #include "base/crew.h"
 #include "base/error.h"
+#include "layout/pitches.h"
 
 enum { LEAST_MODULUS = 16 };
 
@@ -73,7 +74,7 @@ ferry_status ferry_place_rows(ferry_shape *shape) {
             return ferry_shape_blame(shape, FERRY_FAULT_CONFLICT, annex->place);
         }
     }
-    return FERRY_OK;
+    return ferry_check_pitches(shape, false);
 }
 
 /* Goes through the runs that start in a slice, and gives the end of the last. */

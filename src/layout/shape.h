@@ -16,6 +16,7 @@ typedef enum ferry_fault_kind {
     FERRY_FAULT_DETACHED, /* a member or tail joins nothing */
     FERRY_FAULT_MATRIX,   /* something else overlaps a matrix's row */
     FERRY_FAULT_INTO_MATRIX,
+    FERRY_FAULT_SHARED_PITCH,
     FERRY_FAULT_CONFLICT, /* statements disagree about a slot */
     FERRY_FAULT_DANGLING, /* a reference leads to no segment */
     FERRY_FAULT_NO_BASE   /* a relative pointer's base is no pointer */

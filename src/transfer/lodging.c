@@ -2,6 +2,7 @@
 
 #include "base/crew.h"
 #include "base/error.h"
+#include "layout/pitches.h"
 #include "layout/place.h"
 
 typedef struct lodging {
@@ -110,7 +111,7 @@ static ferry_status lodge_all(lodging *self, unsigned threads) {
             FERRY_TRY(lodge_matrix(self, matrix));
         }
     }
-    return FERRY_OK;
+    return ferry_check_pitches(self->found, true);
 }
 
 ferry_status ferry_lodge(ferry_shape *found, const ferry_shape *old, const ferry_options *options,

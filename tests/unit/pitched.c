@@ -114,10 +114,58 @@ static void wrong_dimensions_are_refused(void) {
     }
 }
 
+static void a_pull_notices_that_rows_and_columns_changed_places(void) {
+    Matrix matrix = {2, 4, 0, (int[8]){0}, NULL};
+    ferry_copy *copy = UPLOADED(Matrix, &matrix);
+    SET(copy, matrix.rows, 4);
+    SET(copy, matrix.columns, 2);
+    CHECK(ferry_pull(copy, 0) != FERRY_OK);
+    CHECK_SAYS("Matrix.cells");
+    ferry_free(copy);
+}
+
+typedef struct Filter {
+    int pitch;
+    int *input;
+    int *output;
+} Filter;
+
+FERRY_DESCRIBE(Filter, self) {
+    FERRY_PITCHED(self->input, 2, 2, self->pitch);
+    FERRY_PITCHED(self->output, 2, 2, self->pitch, FERRY_OUT);
+}
+
+static void a_new_matrix_may_share_the_pitch_of_a_dense_one(void) {
+    Filter filter = {0, (int[]){1, 2, 3, 4}, NULL};
+    ferry_copy *copy = UPLOADED(Filter, &filter);
+    POKE(GET(copy, filter.output)[128 / sizeof(int)], 7);
+    CHECK_OK(ferry_pull(copy, 0));
+    CHECK(filter.pitch == 2 * sizeof(int) && filter.output[2] == 7);
+    ferry_free(copy);
+    free(filter.output);
+}
+
+static void a_new_matrix_cannot_share_the_pitch_of_a_padded_one(void) {
+    Filter filter = {4 * sizeof(int), (int[]){1, 2, 0, 0, 3, 4}, NULL};
+    CHECK(REFUSAL(Filter, &filter) == FERRY_E_DESCRIPTION);
+    CHECK_SAYS("Filter.output");
+    filter.output = (int[6]){0};
+    ferry_copy *copy = UPLOADED(Filter, &filter);
+    int *born = born_on_device((int[64]){0}, sizeof(int[64]));
+    SET(copy, filter.output, born);
+    CHECK(ferry_pull(copy, 0) == FERRY_E_DESCRIPTION && filter.pitch == 4 * sizeof(int));
+    CHECK_SAYS("pitch member");
+    ferry_free(copy);
+    ferry_sim_free(born);
+}
+
 TEST_MAIN(TEST_CASE(dense_rows_start_on_128_bytes_on_the_device),
           TEST_CASE(the_gaps_between_host_rows_are_left_alone),
           TEST_CASE(a_null_output_matrix_is_allocated_with_a_pitch_that_fits),
           TEST_CASE(a_scratch_matrix_changes_nothing_on_the_host),
           TEST_CASE(a_downloaded_matrix_agrees_with_its_pitch),
           TEST_CASE(no_other_statement_may_point_into_a_matrix),
-          TEST_CASE(wrong_dimensions_are_refused))
+          TEST_CASE(wrong_dimensions_are_refused),
+          TEST_CASE(a_pull_notices_that_rows_and_columns_changed_places),
+          TEST_CASE(a_new_matrix_may_share_the_pitch_of_a_dense_one),
+          TEST_CASE(a_new_matrix_cannot_share_the_pitch_of_a_padded_one))
