@@ -9,7 +9,7 @@ enum {
     /* About as many threads as a large GPU holds at once. */
     MOST_THREADS = 1 << 18,
     /* Every warp reads its move across the link. A few such teams fill the link. */
-    LARGEST_TEAM_SHIFT = 12
+    LARGEST_TEAM_SHIFT = 11
 };
 
 #pragma GCC diagnostic push

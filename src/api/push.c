@@ -1,5 +1,6 @@
 /* A push works on a new shape, and touches the copy only when nothing can refuse it any more. */
 #include "api/inspection.h"
+#include "api/patches.h"
 #include "layout/replace.h"
 #include "layout/reverse.h"
 #include "transfer/batch.h"
@@ -13,33 +14,6 @@ static ferry_status do_chores(ferry_link *link, ferry_move_kind kind, const ferr
     for (size_t i = 0; i < chores->count; i++) {
         const ferry_record *chore = &chores->items[i];
         ferry_batch_add(&batch, (ferry_move){ferry_start(chore), chore->target, chore->size, 0});
-    }
-    return ferry_batch_end(&batch);
-}
-
-static bool has_news(const ferry_map *old, size_t *index, const ferry_record *slot) {
-    *index = ferry_map_seek(old, *index, ferry_start(slot));
-    const ferry_record *before = *index < old->count ? &old->records[*index] : NULL;
-    return before == NULL || ferry_start(before) != ferry_start(slot) ||
-           ferry_kind(slot) == FERRY_SLOT_VALUE || before->target != slot->target ||
-           (before->value != slot->value && !ferry_is_hidden(slot));
-}
-
-/* For FERRY_NEW_ONLY: sends the changed slots of the memory that was not sent. */
-static ferry_status send_changed_slots(ferry_copy *copy, const ferry_shape *shape) {
-    ferry_batch batch = {.link = &copy->link, .kind = FERRY_MOVE_UP};
-    size_t old_index = 0;
-    for (size_t i = 0; i < shape->slots.count; i++) {
-        const ferry_record *slot = &shape->slots.records[i];
-        if (!has_news(&copy->shape.slots, &old_index, slot)) {
-            continue;
-        }
-        const ferry_record *holder = ferry_map_cover(&shape->segments, ferry_start(slot));
-        if (ferry_has(holder, FERRY_UP) && !ferry_has(holder, FERRY_MARKED)) {
-            ferry_batch_add(&batch,
-                            (ferry_move){ferry_translate(holder, ferry_start(slot)),
-                                         ferry_address_of(&slot->target), ferry_width(slot), 0});
-        }
     }
     return ferry_batch_end(&batch);
 }
@@ -83,7 +57,8 @@ static ferry_status add_block(ferry_copy *copy, const ferry_replacement *replace
                : status;
 }
 
-static ferry_status replace(ferry_call *call, ferry_replacement *replacement) {
+static ferry_status replace(ferry_call *call, ferry_replacement *replacement,
+                            ferry_patches *patches) {
     ferry_copy *copy = call->copy;
     ferry_journal_step(&call->journal, "place");
     FERRY_TRY(plan(copy, replacement));
@@ -96,6 +71,11 @@ static ferry_status replace(ferry_call *call, ferry_replacement *replacement) {
     FERRY_TRY(ferry_call_resolve(call, (ferry_resolution){.elsewhere = copy->by_host.next}));
     FERRY_TRY(ferry_call_wait(call));
     ferry_journal_step(&call->journal, "move");
+    if (replacement->is_new_only) {
+        const bool moves =
+            replacement->copies.count != 0 || (copy->shape.census.any & FERRY_ADOPTED) != 0;
+        FERRY_TRY(ferry_find_patches(copy, &call->shape, moves, patches));
+    }
     FERRY_TRY(do_chores(&copy->link, FERRY_MOVE_ACROSS, &replacement->copies));
     /* The moves after the cargo must not be the first to need memory. */
     ferry_batch spare = {.link = &copy->link, .kind = FERRY_MOVE_ZERO};
@@ -104,7 +84,7 @@ static ferry_status replace(ferry_call *call, ferry_replacement *replacement) {
     ferry_cargo cargo = ferry_cargo_of(&call->shape, replacement->sent);
     FERRY_TRY(ferry_move_cargo(&copy->link, &cargo));
     FERRY_TRY(do_chores(&copy->link, FERRY_MOVE_ZERO, &replacement->zeroes));
-    return replacement->is_new_only ? send_changed_slots(copy, &call->shape) : FERRY_OK;
+    return ferry_send_patches(&copy->link, patches);
 }
 
 static ferry_status push_with_walk(ferry_call *call, bool is_new_only) {
@@ -120,7 +100,9 @@ static ferry_status push_with_walk(ferry_call *call, bool is_new_only) {
                                      .old = &copy->shape,
                                      .is_new_only = is_new_only,
                                      .threads = call->threads};
-    const ferry_status status = replace(call, &replacement);
+    ferry_patches patches = {0};
+    const ferry_status status = replace(call, &replacement, &patches);
+    FERRY_LIST_FREE(&patches);
     ferry_replacement_free(&replacement);
     if (status == FERRY_OK) {
         ferry_copy_swap_shape(copy, &call->shape);

@@ -128,6 +128,21 @@ static void new_only_keeps_a_pointer_that_only_a_kernel_changed(void) {
     ferry_free(copy);
 }
 
+/* The new array touches the old one, which therefore moves. */
+static void new_only_moves_a_pointer_along_with_what_a_kernel_aimed_it_at(void) {
+    int *values = NEW(int, 1008);
+    Pair pair = {{4, values}, {1000, NULL}};
+    ferry_copy *copy = UPLOADED(Pair, &pair);
+    const int *before = FERRY_DEVICE(copy, values);
+    SET(copy, pair.first.values, FERRY_DEVICE(copy, values + 2));
+    pair.second.values = values + 4;
+    CHECK_OK(ferry_push(copy, FERRY_NEW_ONLY));
+    CHECK(FERRY_DEVICE(copy, values) != before);
+    CHECK(GET(copy, pair.first.values) == FERRY_DEVICE(copy, values + 2));
+    ferry_free(copy);
+    free(values);
+}
+
 static void new_only_sends_a_pointer_that_the_host_cleared(void) {
     Node tail = {NULL, 2};
     Node head = {&tail, 1};
@@ -172,6 +187,7 @@ TEST_MAIN(TEST_CASE(a_push_overrides_the_changes_of_kernels),
           TEST_CASE(a_refused_push_leaves_the_copy_as_it_was),
           TEST_CASE(new_only_keeps_what_kernels_computed_at_its_address),
           TEST_CASE(new_only_keeps_a_pointer_that_only_a_kernel_changed),
+          TEST_CASE(new_only_moves_a_pointer_along_with_what_a_kernel_aimed_it_at),
           TEST_CASE(new_only_sends_a_pointer_that_the_host_cleared),
           TEST_CASE(new_only_takes_an_array_of_another_size_for_a_new_one),
           TEST_CASE(a_copy_can_change_streams_and_be_freed_in_stream_order))
