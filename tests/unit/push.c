@@ -117,12 +117,11 @@ static void new_only_keeps_what_kernels_computed_at_its_address(void) {
 }
 
 static void new_only_keeps_a_pointer_that_only_a_kernel_changed(void) {
-    int values[4] = {0};
-    int fresh[1] = {5};
-    Pair pair = {{4, values}, {1, NULL}};
+    int values[8] = {[6] = 5}; /* the two arrays must touch nothing, or the old one would move */
+    Pair pair = {{4, &values[1]}, {1, NULL}};
     ferry_copy *copy = UPLOADED(Pair, &pair);
     SET(copy, pair.first.values, NULL);
-    pair.second.values = fresh;
+    pair.second.values = &values[6];
     CHECK_OK(ferry_push(copy, FERRY_NEW_ONLY));
     CHECK(GET(copy, pair.first.values) == NULL && PEEK(*GET(copy, pair.second.values)) == 5);
     ferry_free(copy);
