@@ -265,6 +265,8 @@ bool ferry_image_embed(ferry_walk *walk, const void *place, ferry_finding *findi
     }
     finding->place = found->address + offset;
     finding->start = finding->place;
+    /* An array's first element must not join whatever happens to end where the array starts. */
+    finding->tag |= offset != 0 ? FERRY_JOINED : 0U;
     const ferry_wish wish = {.address = finding->start, .size = finding->size, .is_fresh = true};
     ferry_view view = found->view;
     if (view.bytes != NULL) {

@@ -21,6 +21,7 @@ static bool reach_embedded(ferry_walk *walk, const void *place, ferry_finding *f
     const ferry_span object = {walk->task.address, walk->object_end};
     finding->place = ferry_address_of(place);
     finding->start = finding->place;
+    finding->tag |= FERRY_JOINED;
     return walk->is_muted || finding->size == 0 ||
            ferry_span_holds(object, finding->start, finding->size) ||
            (ferry_reach_further(walk, finding->site, finding->start, finding->size) &&
@@ -82,8 +83,7 @@ bool ferry_declare_embedded(ferry_walk *walk, const ferry_request *request) {
         const bool is_news = ferry_is_news(walk);
         if (!ferry_announce(walk, &finding, &trail) ||
             (is_news && needs_extent &&
-             !ferry_log_extent(walk, finding.start, finding.size, finding.tag | FERRY_JOINED,
-                               finding.bytes))) {
+             !ferry_log_extent(walk, finding.start, finding.size, finding.tag, finding.bytes))) {
             return false;
         }
     }

@@ -1,6 +1,8 @@
 /* Descriptions that must wait for the kernels' heap, and so run several times. */
 #include "fixtures.h"
 
+#include <ferry/heap.h>
+
 enum { MANY = 2000 };
 
 typedef struct Shelf {
@@ -132,6 +134,75 @@ static void arrays_that_are_fetched_together_stay_apart(void) {
     ferry_sim_free(device);
 }
 
+/* Two arrays that touch on the device. */
+typedef struct Twins {
+    Span *left;
+    Span *right;
+    int *late;
+} Twins;
+
+FERRY_DESCRIBE(Twins, self) {
+    FERRY_ARRAY(self->left, 1);
+    FERRY_ARRAY(self->right, 1);
+    FERRY_ARRAY(self->late, 1);
+    FERRY_MEMBER(Span, *self->right);
+}
+
+typedef struct Crowd {
+    Twins *twins;
+} Crowd;
+
+enum { CROWD = 10 * MANY };
+
+FERRY_DESCRIBE(Crowd, self) {
+    FERRY_OBJECTS(Twins, self->twins, CROWD);
+}
+
+typedef struct nursery {
+    Crowd crowd;
+    Twins twins[CROWD];
+    Span spans[2 * CROWD];
+} nursery;
+
+typedef struct birth {
+    ferry_heap heap;
+    nursery *room;
+    int *late;
+} birth;
+
+static void bear_twins(void *argument) {
+    birth *job = argument;
+    nursery *room = ferry_heap_alloc(job->heap, sizeof *room);
+    CHECK(room != NULL);
+    job->room = room;
+    *job->late = 0;
+    memset(room, 0, sizeof *room);
+    room->crowd.twins = room->twins;
+    for (size_t i = 0; i < CROWD; i++) {
+        room->twins[i] = (Twins){&room->spans[2 * i], &room->spans[2 * i + 1], job->late};
+    }
+}
+
+static void a_member_that_another_thread_resumes_joins_no_neighbour(void) {
+    const ferry_options options = on_new_context((ferry_context_options){.threads = 4});
+    Crowd *host = NULL;
+    birth job = {.late = ferry_sim_malloc(sizeof(int))};
+    CHECK_OK(ferry_heap_create(&job.heap, sizeof(nursery), &options));
+    CHECK_OK(ferry_sim_launch(bear_twins, &job));
+    CHECK_OK(FERRY_DOWNLOAD(&host, Crowd, &job.room->crowd, 1, &options));
+    for (size_t i = 0; i < CROWD; i++) {
+        free(host->twins[i].left);
+        free(host->twins[i].right);
+    }
+    free(host->twins[0].late);
+    free(host->twins);
+    free(host);
+    ferry_sim_free(job.late);
+    ferry_heap_destroy(job.heap);
+    ferry_context_destroy(options.context);
+}
+
 TEST_MAIN(TEST_CASE(tails_on_both_sides_lead_into_the_heap),
           TEST_CASE(a_plain_loop_around_ferry_for_is_not_repeated_for_every_round),
-          TEST_CASE(arrays_that_are_fetched_together_stay_apart))
+          TEST_CASE(arrays_that_are_fetched_together_stay_apart),
+          TEST_CASE(a_member_that_another_thread_resumes_joins_no_neighbour))
