@@ -45,6 +45,16 @@ static bool absorb(ferry_walk *walk, const ferry_finding *finding) {
     return end <= walk->object_end;
 }
 
+/* Where pieces become host blocks, a tail gets a knot across its start: an array that starts there
+ * too may sort before it, and would open a piece of its own. */
+static bool log_embedded(ferry_walk *walk, const ferry_finding *finding) {
+    const bool needs_knot = finding->type == NULL && finding->size != 0 &&
+                            (finding->tag & FERRY_JOINED) != 0 &&
+                            (walk->images != NULL || walk->route->purpose == FERRY_TO_DESTROY);
+    return ferry_log_extent(walk, finding->start, finding->size, finding->tag, finding->bytes) &&
+           (!needs_knot || ferry_log_extent(walk, finding->start - 1, 2, FERRY_JOINED, NULL));
+}
+
 static bool describe_member(ferry_walk *walk, const ferry_request *request,
                             const ferry_finding *finding, const ferry_trail *trail) {
     const ferry_holder *outer = walk->holder;
@@ -82,8 +92,7 @@ bool ferry_declare_embedded(ferry_walk *walk, const ferry_request *request) {
         const bool needs_extent = !absorb(walk, &finding);
         const bool is_news = ferry_is_news(walk);
         if (!ferry_announce(walk, &finding, &trail) ||
-            (is_news && needs_extent &&
-             !ferry_log_extent(walk, finding.start, finding.size, finding.tag, finding.bytes))) {
+            (is_news && needs_extent && !log_embedded(walk, &finding))) {
             return false;
         }
     }

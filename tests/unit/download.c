@@ -152,6 +152,39 @@ static void a_destroy_needs_no_device(void) {
     CHECK(hooks.live == 0);
 }
 
+typedef struct Letter {
+    int *first;
+    int words[];
+} Letter;
+
+FERRY_DESCRIBE(Letter, self) {
+    FERRY_ARRAY(self->first, 1);
+    FERRY_TAIL(self->words, 2);
+}
+
+typedef struct Envelope {
+    Letter *letter;
+} Envelope;
+
+FERRY_DESCRIBE(Envelope, self) {
+    FERRY_ARRAY(self->letter, 1);
+    FERRY_MEMBER(Letter, *self->letter);
+}
+
+static void a_tail_that_a_pointer_leads_to_stays_with_its_struct(void) {
+    Letter *letter = zeroed_or_abort(1, sizeof(Letter) + 2 * sizeof(int));
+    Envelope envelope = {letter};
+    Envelope *twin = NULL;
+    letter->first = letter->words;
+    letter->words[1] = 7;
+    ferry_copy *copy = UPLOADED(Envelope, &envelope);
+    CHECK_OK(FERRY_DOWNLOAD(&twin, Envelope, FERRY_DEVICE(copy, &envelope), 1, NULL));
+    CHECK(twin->letter->first == twin->letter->words && twin->letter->words[1] == 7);
+    CHECK_OK(FERRY_DESTROY(Envelope, twin, 1, NULL));
+    ferry_free(copy);
+    free(letter);
+}
+
 TEST_MAIN(TEST_CASE(a_download_of_a_copy_is_a_structure_of_its_own),
           TEST_CASE(a_cycle_closes_and_is_destroyed_once),
           TEST_CASE(overlapping_arrays_are_destroyed_as_one_block),
@@ -161,4 +194,5 @@ TEST_MAIN(TEST_CASE(a_download_of_a_copy_is_a_structure_of_its_own),
           TEST_CASE(a_download_whose_hook_runs_dry_keeps_nothing),
           TEST_CASE(host_addresses_are_refused_as_the_root_and_below_it),
           TEST_CASE(a_destroy_accepts_null_and_frees_nothing_if_it_fails),
-          TEST_CASE(a_destroy_needs_no_device))
+          TEST_CASE(a_destroy_needs_no_device),
+          TEST_CASE(a_tail_that_a_pointer_leads_to_stays_with_its_struct))
