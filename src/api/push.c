@@ -20,7 +20,7 @@ static ferry_status do_chores(ferry_link *link, ferry_move_kind kind, const ferr
 
 static void release_empty_blocks(ferry_copy *copy) {
     const ferry_map *used = &copy->shape.reversed;
-    for (ferry_block **link = &copy->blocks; *link != NULL;) {
+    for (ferry_block **link = &copy->blocks; *link != NULL && !copy->shape.is_packed;) {
         const size_t first = ferry_map_seek(used, 0, (*link)->span.start);
         if (first == used->count || ferry_start(&used->records[first]) >= (*link)->span.end) {
             ferry_block_release(&copy->link, link);
@@ -67,7 +67,9 @@ static ferry_status replace(ferry_call *call, ferry_replacement *replacement,
     }
     const uint64_t extra = replacement->extra_size == 0 ? 0 : copy->blocks->span.start;
     FERRY_TRY(ferry_call_explain(call, ferry_replacement_settle(replacement, extra)));
-    FERRY_TRY(ferry_shape_find_neighbours(&call->shape, call->threads));
+    if (!call->shape.is_packed) {
+        FERRY_TRY(ferry_shape_find_neighbours(&call->shape, call->threads));
+    }
     FERRY_TRY(ferry_call_resolve(call, (ferry_resolution){.elsewhere = copy->by_host.next}));
     FERRY_TRY(ferry_call_wait(call));
     ferry_journal_step(&call->journal, "move");

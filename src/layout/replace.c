@@ -213,6 +213,9 @@ ferry_status ferry_replacement_plan(ferry_replacement *self) {
     room_finder finder = {.self = self};
     const bool is_placed = place_the_rest(&finder);
     ferry_gaps_free(&finder.gaps);
+    /* The same bytes in the same places are as packed as they were. */
+    shape->is_packed =
+        self->old->is_packed && !finder.has_gaps && shape->census.bytes == self->old->census.bytes;
     return is_placed ? FERRY_OK : FERRY_E_HOST_MEMORY;
 }
 

@@ -106,11 +106,15 @@ static void dispatch(mover *self, ferry_parcel *parcel) {
  * But it needs room on the device, so callers with streams of their own are spared it. */
 static ferry_parcel empty_parcel(const mover *self, ferry_stage *stage) {
     const bool is_heavy = self->weights[self->group_count] >= WEIGHT_WORTH_A_KERNEL;
+    const bool is_by_kernel =
+        is_heavy && self->lane_count >= LANES_WORTH_A_KERNEL && self->link->stream == NULL;
+    /* That kernel reads a stage fastest from the cache, and the copy engines from memory. */
+    const bool bypasses_cache = is_heavy && (self->cargo->is_downward || !is_by_kernel);
     return (ferry_parcel){.cargo = self->cargo,
                           .port = self->link->port,
                           .stage = stage,
-                          .is_by_kernel = is_heavy && self->lane_count >= LANES_WORTH_A_KERNEL &&
-                                          self->link->stream == NULL};
+                          .is_by_kernel = is_by_kernel,
+                          .bypasses_cache = bypasses_cache};
 }
 
 static void run_lane(mover *self, unsigned lane) {

@@ -3,6 +3,7 @@
 #include "transfer/parcel.h"
 
 #include "base/error.h"
+#include "base/stream_copy.h"
 #include "layout/reverse.h"
 
 #include <inttypes.h>
@@ -103,6 +104,12 @@ FERRY_HOT size_t make_room(ferry_parcel *parcel, filler *state, action what,
     return offset;
 }
 
+static bool may_stream(const ferry_parcel *parcel, size_t next_slot, uint64_t host, uint64_t size) {
+    const ferry_slot_table *table = &parcel->cargo->table;
+    const size_t first = ferry_map_first_slot(&table->slots, next_slot, host);
+    return parcel->bypasses_cache && ferry_is_free_of_slots(table, first, host + size);
+}
+
 /* Gives how many of the bytes the stage took, or sets `status`. */
 FERRY_HOT uint64_t carry(ferry_parcel *parcel, filler *state, action what,
                          const ferry_record *segment, ferry_span host, ferry_status *status) {
@@ -114,9 +121,15 @@ FERRY_HOT uint64_t carry(ferry_parcel *parcel, filler *state, action what,
     if (size == 0 || what == PLAN) {
         return size;
     }
-    if (what == PACK) {
+    const bool is_allowed = what == PACK || cargo->access == NULL ||
+                            ferry_span_holds(parcel->writable, host.start, size);
+    if (size >= FERRY_SMALLEST_STREAM_COPY && is_allowed &&
+        may_stream(parcel, state->next_slot, host.start, size)) {
+        unsigned char *bytes = ferry_bytes_at(host.start);
+        ferry_stream_copy(what == PACK ? image : bytes, what == PACK ? bytes : image, size);
+    } else if (what == PACK) {
         ferry_pack(&cargo->table, &state->next_slot, host.start, size, image);
-    } else if (cargo->access == NULL || ferry_span_holds(parcel->writable, host.start, size)) {
+    } else if (is_allowed) {
         ferry_unpack(&cargo->table, &state->next_slot, host.start, size, image);
     } else {
         host.end = host.start + size;

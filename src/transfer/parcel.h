@@ -20,6 +20,7 @@ typedef struct ferry_parcel {
     ferry_port *port;
     ferry_stage *stage;
     bool is_by_kernel;
+    bool bypasses_cache; /* for long arrays */
     ferry_mark begin;
     ferry_mark end; /* the furthest that it may go; loading sets it to where it got */
     size_t move_count;

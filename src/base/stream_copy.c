@@ -1,0 +1,35 @@
+#include "base/stream_copy.h"
+
+#include "base/prefetch.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+
+/* The processor prefetches within a page, so reading several side by side keeps more under way. */
+enum { PAGE = 4096, BAND = 4 * PAGE };
+
+static void copy_line(unsigned char *to, const unsigned char *from) {
+    ferry_prefetch(ferry_address_of(from) + BAND);
+    for (size_t i = 0; i < FERRY_CACHE_LINE; i += sizeof(__m128i)) {
+        _mm_stream_si128((void *)(to + i), _mm_loadu_si128((const void *)(from + i)));
+    }
+}
+
+void ferry_stream_copy(unsigned char *to, const unsigned char *from, size_t size) {
+    size_t done = ferry_min(size, (0 - ferry_address_of(to)) % FERRY_CACHE_LINE);
+    memcpy(to, from, done);
+    for (; size - done >= BAND; done += BAND) {
+        for (size_t line = done; line < done + PAGE; line += FERRY_CACHE_LINE) {
+            for (size_t at = line; at < done + BAND; at += PAGE) {
+                copy_line(to + at, from + at);
+            }
+        }
+    }
+    _mm_sfence();
+    memcpy(to + done, from + done, size - done);
+}
+#else
+void ferry_stream_copy(unsigned char *to, const unsigned char *from, size_t size) {
+    memcpy(to, from, size);
+}
+#endif
