@@ -50,7 +50,15 @@ static ferry_status find_new_shape(ferry_call *call, follower *self) {
     FERRY_TRY(ferry_call_resolve(
         call, (ferry_resolution){&self->known.own_and_base, ferry_known_amend, &self->known}));
     ferry_journal_step(&call->journal, "flip");
-    return ferry_shape_flip(&call->shape, &copy->shape, &self->flipped, call->threads);
+    const ferry_status status =
+        ferry_shape_flip(&call->shape, &copy->shape, &self->flipped, call->threads);
+    if (ferry_is_about_data(status)) {
+        return ferry_fail(status,
+                          "%s: a kernel has laid a matrix or a tail across memory that was placed "
+                          "for another purpose",
+                          copy->order.type->name);
+    }
+    return status;
 }
 
 static ferry_status follow_changes(ferry_call *call, const ferry_slot_table *table,

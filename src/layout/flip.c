@@ -21,6 +21,15 @@ static uint64_t host_address(const ferry_map *segments, size_t *hint, uint64_t a
     return ferry_translate(&segments->records[*hint], address);
 }
 
+/* A kernel may take a plain array for a matrix. Its rows still lie as that array did, and in its
+ * room. */
+static bool is_row_of_array(const flipper *self, const ferry_record *extent) {
+    if (!ferry_has(extent, FERRY_MATRIX_ROW) || ferry_has(extent, FERRY_ADOPTED)) {
+        return false;
+    }
+    return !ferry_has(ferry_map_cover(&self->old->reversed, ferry_start(extent)), FERRY_MATRIX_ROW);
+}
+
 static ferry_status flip_extents(void *argument, unsigned seat, size_t slice) {
     const flipper *self = argument;
     const ferry_map *extents = ferry_extents(self->found);
@@ -28,7 +37,9 @@ static ferry_status flip_extents(void *argument, unsigned seat, size_t slice) {
     for (size_t i = slice * FERRY_SLICE; i < ferry_slice_end(extents, slice); i++) {
         const ferry_record *extent = &extents->records[i];
         const uint64_t host = host_address(&self->found->segments, &hint, ferry_start(extent));
-        const unsigned tag = ferry_tag(extent) & ~(unsigned)FERRY_MARKED;
+        const unsigned lost =
+            FERRY_MARKED | (is_row_of_array(self, extent) ? FERRY_MATRIX_ROW : 0U);
+        const unsigned tag = ferry_tag(extent) & ~lost;
         const ferry_record turned = {ferry_key(host, tag), {extent->size}, ferry_start(extent)};
         if (!ferry_log_put(&self->logs.seats[seat], FERRY_EXTENTS, turned)) {
             return FERRY_E_HOST_MEMORY;
