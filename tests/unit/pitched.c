@@ -34,6 +34,30 @@ static int host_cell(const Matrix *matrix, int row, int column) {
     return matrix->cells[row * stride + column];
 }
 
+typedef Matrix ArrayOrMatrix;
+
+FERRY_DESCRIBE(ArrayOrMatrix, self) {
+    if (self->pitch == 0) {
+        FERRY_ARRAY(self->cells, 8);
+    } else {
+        FERRY_PITCHED(self->cells, self->rows, self->columns, self->pitch);
+    }
+}
+
+static void a_kernel_may_take_an_array_for_a_matrix(void) {
+    int *cells = NEW(int, 8);
+    ArrayOrMatrix matrix = {2, 3, 0, cells, NULL};
+    ferry_copy *copy = UPLOADED(ArrayOrMatrix, &matrix);
+    SET(copy, matrix.pitch, 16);
+    SET(copy, cells[5], 55);
+    CHECK_OK(ferry_pull(copy, 0));
+    CHECK(matrix.cells == cells && matrix.pitch == 16 && host_cell(&matrix, 1, 1) == 55);
+    CHECK_OK(ferry_push(copy, 0));
+    CHECK(GET(copy, matrix.pitch) == 128 && PEEK(device_row(copy, &matrix, 1)[1]) == 55);
+    ferry_free(copy);
+    free(cells);
+}
+
 static void dense_rows_start_on_128_bytes_on_the_device(void) {
     int cells[6] = {1, 2, 3, 4, 5, 6};
     Matrix matrix = {2, 3, 0, cells, NULL};
@@ -166,6 +190,7 @@ TEST_MAIN(TEST_CASE(dense_rows_start_on_128_bytes_on_the_device),
           TEST_CASE(a_downloaded_matrix_agrees_with_its_pitch),
           TEST_CASE(no_other_statement_may_point_into_a_matrix),
           TEST_CASE(wrong_dimensions_are_refused),
+          TEST_CASE(a_kernel_may_take_an_array_for_a_matrix),
           TEST_CASE(a_pull_notices_that_rows_and_columns_changed_places),
           TEST_CASE(a_new_matrix_may_share_the_pitch_of_a_dense_one),
           TEST_CASE(a_new_matrix_cannot_share_the_pitch_of_a_padded_one))
