@@ -192,7 +192,8 @@ static bool declare_without_rows(ferry_walk *walk, matrix *self) {
     }
     finding->size = 0;
     finding->used = 0;
-    return (finding->value == 0 || ferry_reach_nothing(walk, finding)) &&
+    return ferry_show_null(walk, self->request->place, finding) &&
+           (finding->value == 0 || ferry_reach_nothing(walk, finding)) &&
            ferry_report_pointer(walk, finding);
 }
 

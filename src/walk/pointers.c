@@ -87,10 +87,7 @@ bool ferry_declare_target(ferry_walk *walk, const ferry_request *request) {
         return ferry_declare_annex(walk, &finding,
                                    (ferry_annex){.rows = 1, .row_size = finding.size});
     }
-    /* The image shows the host's value of what used to be host-only or an optional reference. */
-    if (finding.value == 0 && walk->images != NULL &&
-        ferry_load(request->place, sizeof(void *)) != 0 &&
-        !ferry_image_patch(walk, request->place, 0)) {
+    if (!ferry_show_null(walk, request->place, &finding)) {
         return false;
     }
     if (finding.value == 0 || (finding.start == 0 && site->statement == FERRY_STATEMENT_INSIDE)) {

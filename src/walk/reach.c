@@ -39,6 +39,11 @@ bool ferry_read_pointer(ferry_walk *walk, const void *place, ferry_finding *find
     return true;
 }
 
+bool ferry_show_null(ferry_walk *walk, const void *place, const ferry_finding *finding) {
+    return finding->value != 0 || walk->images == NULL || ferry_load(place, sizeof(void *)) == 0 ||
+           ferry_image_patch(walk, place, 0);
+}
+
 static const char *remedy(const ferry_walk *walk, const ferry_site *site, uint64_t address) {
     const ferry_route *route = walk->route;
     if (route->is_device_address != NULL && route->is_device_address(route->device, address)) {

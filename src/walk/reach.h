@@ -29,6 +29,10 @@ bool ferry_check_limit(ferry_walk *walk, const ferry_site *site, uint64_t size);
 /* Sets the finding's place and value from the pointer at `place`. */
 bool ferry_read_pointer(ferry_walk *walk, const void *place, ferry_finding *finding);
 
+/* An image shows the host's value of what used to be host-only or an optional reference. If the
+ * finding's pointer is NULL, this makes the description see that too. */
+bool ferry_show_null(ferry_walk *walk, const void *place, const ferry_finding *finding);
+
 /* Checks `size` bytes of host memory from `start` on. */
 bool ferry_reach_host(ferry_walk *walk, const ferry_site *site, uint64_t start, uint64_t size);
 
