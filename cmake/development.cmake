@@ -30,6 +30,9 @@ function(ferry_add_test name)
   add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${test_LABELS}"
                        ENVIRONMENT FERRY_BACKEND=${backend})
+  if(launcher)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT FERRY_TEST_PERCENT=10)
+  endif()
 endfunction()
 
 # ferry_skip_test(NAME REASON [LABEL ...]): shows a test that cannot be built here as skipped.
