@@ -36,6 +36,10 @@ target_include_directories(test_mpi PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJEC
                            ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_mpi PRIVATE _GNU_SOURCE)
 target_link_libraries(test_mpi PRIVATE ferry::mpi Threads::Threads)
+if(FERRY_SANITIZE)
+  # ferry carries misaligned arrays as they are, so the fuzzer's descriptions meet some.
+  set_source_files_properties(fuzz.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment)
+endif()
 foreach(ranks 1 2 4)
   add_mpi_test(mpi_${ranks}_ranks ${ranks} test_mpi)
 endforeach()
