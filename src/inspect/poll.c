@@ -57,7 +57,9 @@ static bool looks_like_address(uint64_t value) {
     if (value <= UINT32_MAX) {
         return value % 16 == 0 && value % 10000 != 0 && value % 65536 != 0;
     }
-    return value < FERRY_ADDRESS_END;
+    /* A small int before padding that was a pointer once. */
+    const uint32_t low = (uint32_t)value;
+    return value < FERRY_ADDRESS_END && low != 0 && (low >= 65536 || low % 16 == 0);
 }
 
 static ferry_status test_address(sweep *self, uint64_t value, bool *is_address) {

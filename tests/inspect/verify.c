@@ -1,6 +1,8 @@
 /* What ferry_verify finds, and what it must not mistake for a pointer. */
 #include "unit/fixtures.h"
 
+#include <sys/mman.h>
+
 /* Aligned like a block from malloc, and never on a round number, so that it counts as an address
  * wherever the program is loaded. */
 static void *host_address(void) {
@@ -177,6 +179,23 @@ static void a_few_addresses_among_numbers(void) {
     CHECK_FOUND(Grid, &grid);
 }
 
+static void a_small_int_before_stale_padding(void) {
+    const uint64_t half = (uint64_t)1 << 32;
+    char *wide =
+        mmap(NULL, 2 * half, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(wide != MAP_FAILED);
+    const uint64_t upper_half = ((uintptr_t)wide + half) / half * half;
+    Cell cell = {0};
+    const Grid grid = {.count = 1, .cells = &cell};
+    for (uint64_t number = 0; number < 4; number++) {
+        cell.word = upper_half + number;
+        CHECK_CLEAN(Grid, &grid);
+    }
+    cell.word = upper_half + 32;
+    CHECK_FOUND(Grid, &grid);
+    CHECK(munmap(wide, 2 * half) == 0);
+}
+
 typedef struct Variant {
     struct Variant *next;
     int64_t has_value;
@@ -266,7 +285,7 @@ static void the_host_may_be_gone(void) {
 TEST_MAIN(TEST_CASE(forgotten_members), TEST_CASE(far_down_a_list),
           TEST_CASE(array_of_structs_that_hold_pointers), TEST_CASE(loop_that_stops_early),
           TEST_CASE(tails), TEST_CASE(declared_addresses_and_numbers),
-          TEST_CASE(a_few_addresses_among_numbers), TEST_CASE(stale_address_in_an_inactive_member),
-          TEST_CASE(counts_that_hit_low_memory), TEST_CASE(pairs_of_small_integers),
-          TEST_CASE(overlapping_arrays), TEST_CASE(asked_for_by_the_environment),
-          TEST_CASE(the_host_may_be_gone))
+          TEST_CASE(a_few_addresses_among_numbers), TEST_CASE(a_small_int_before_stale_padding),
+          TEST_CASE(stale_address_in_an_inactive_member), TEST_CASE(counts_that_hit_low_memory),
+          TEST_CASE(pairs_of_small_integers), TEST_CASE(overlapping_arrays),
+          TEST_CASE(asked_for_by_the_environment), TEST_CASE(the_host_may_be_gone))
