@@ -86,8 +86,7 @@ static bool is_at_fault(fault_locator *self, const ferry_finding *finding) {
     case FERRY_FAULT_NO_BASE:
         return is_there && finding->kind == FERRY_SLOT_RELATIVE;
     default:
-        return is_there &&
-               (finding->kind == FERRY_SLOT_REFERENCE || finding->kind == FERRY_SLOT_OPTIONAL);
+        return is_there && ferry_is_reference(finding->kind);
     }
 }
 

@@ -68,8 +68,7 @@ static const char *check_pointers(const ferry_layout *layout, const ferry_zone *
                 "slots are in order and disjoint");
         REQUIRE(ferry_covers(layout, (ferry_span){place, place + ferry_width(slot)}),
                 "slots lie in segments");
-        REQUIRE(ferry_plain_pointer_state(layout, place) == FERRY_NOT_PLAIN,
-                "no slot is a plain pointer too");
+        REQUIRE(!ferry_is_plain(layout, place), "no slot is a plain pointer too");
     }
     return NULL;
 }

@@ -41,6 +41,10 @@ FERRY_INLINE bool ferry_is_hidden(const ferry_slot *slot) {
     return ferry_kind(slot) >= FERRY_SLOT_SCRATCH;
 }
 
+FERRY_INLINE bool ferry_is_reference(ferry_slot_kind kind) {
+    return kind == FERRY_SLOT_REFERENCE || kind == FERRY_SLOT_OPTIONAL;
+}
+
 FERRY_INLINE uint64_t ferry_slot_offset(const ferry_slot *slot) {
     return ferry_key_offset(slot->key);
 }

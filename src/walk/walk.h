@@ -34,6 +34,12 @@ typedef struct ferry_finding {
     const unsigned char *bytes; /* of the target, if a source fetched them */
 } ferry_finding;
 
+/* Whether an embedded finding starts in the object, or continues it. A member right behind the
+ * object does not: it may be an element of an array that only touches it. */
+static inline bool ferry_is_attached(const ferry_finding *finding, ferry_span object) {
+    return finding->start >= object.start && finding->start + (finding->type != NULL) <= object.end;
+}
+
 /* Watches a traced walk. A failure from either function ends the walk. */
 typedef struct ferry_observer ferry_observer;
 struct ferry_observer {

@@ -42,6 +42,7 @@ typedef struct ferry_part {
     ferry_spans omitted;     /* zones inside held arrays, which the part's layout lacks */
     ferry_spans sent;
     uint64_t *patch_bits;
+    uint64_t moved_root_end; /* with its tail, if links from the rest have to follow it; or 0 */
     FERRY_LIST(ferry_root_link) root_links;
     uint64_t growth;
     ferry_edit edit;
@@ -95,7 +96,10 @@ ferry_status ferry_place_part(ferry_part *part);
 /* Adds the pointers of held bytes that move to the edit's, and plans their copies and patches. */
 ferry_status ferry_carry_held(ferry_part *part);
 
-/* Once the part is placed: whether a link from the rest to these bytes follows a root that moves.
+/* Once the part is placed: sets `moved_root_end`. */
+void ferry_note_moved_root(ferry_part *part);
+
+/* Whether a link from the rest to these bytes follows a root that moves.
  * The second adds all such links to the edit's pointers, and plans their patches. */
 bool ferry_follows_root(const ferry_part *part, ferry_span target, bool is_reference);
 ferry_status ferry_relink_root(ferry_part *part);

@@ -129,6 +129,7 @@ static ferry_status prepare_push(ferry_part *part) {
     ferry_timing_step(&call->timing, "place");
     FERRY_TRY(note_reallocations(part));
     FERRY_TRY(ferry_place_part(part));
+    ferry_note_moved_root(part);
     FERRY_TRY(resolve_part(part));
     FERRY_TRY(ferry_list_part_spans(part));
     /* An append has waited already, but a new block is there only in stream order. */

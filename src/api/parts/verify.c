@@ -40,12 +40,14 @@ static bool is_replaced(const ferry_edit *edit, ferry_span span) {
 }
 
 /* An object that a push has held back may be a freed one, and the new one at its address may be
- * pushed next. So after such a push, pointers that the host no longer has are passed over. */
+ * pushed next. So after such a push, pointers of the rest that the host no longer has are passed
+ * over. */
 static bool may_be_in_freed_object(const ferry_part *part, uint64_t place, uint64_t bits) {
     ferry_call *call = part->call;
     ferry_span readable = {0, 0};
     ferry_slot old;
-    if (!call->copy->parts.has_held_objects ||
+    if (!call->copy->parts.has_held_objects || ferry_spans_have(&part->edit.vacated, place) ||
+        ferry_edit_replaces(&part->edit, place) ||
         !ferry_find_pointer(part->edit.layout, place, &old) || old.target != bits) {
         return false;
     }
@@ -53,17 +55,11 @@ static bool may_be_in_freed_object(const ferry_part *part, uint64_t place, uint6
            ferry_load(ferry_bytes_at(place), sizeof(void *)) != old.value;
 }
 
-static bool is_in_part(const ferry_edit *edit, uint64_t place) {
-    return ferry_spans_have(&edit->cleared, place) ||
-           FERRY_FIND_BY_ADDRESS(&edit->pointers, place) != NULL;
-}
-
 static ferry_status check_pointer(ferry_scope *scope, const ferry_finding *finding, uint64_t object,
                                   uint64_t *held) {
     promise_checker *self = (promise_checker *)scope;
     const ferry_edit *edit = &self->part->edit;
-    const bool is_reference =
-        finding->kind == FERRY_SLOT_REFERENCE || finding->kind == FERRY_SLOT_OPTIONAL;
+    const bool is_reference = ferry_is_reference(finding->kind);
     const uint64_t place = host_address_of(edit->layout, finding->place);
     const uint64_t start =
         host_address_of(edit->layout, is_reference ? finding->value : finding->start);
@@ -78,22 +74,21 @@ static ferry_status check_pointer(ferry_scope *scope, const ferry_finding *findi
     if (!is_reference && finding->kind != FERRY_SLOT_POINTER) {
         return FERRY_OK;
     }
+    if (finding->value != 0 && may_be_in_freed_object(self->part, place, finding->value)) {
+        *held = finding->used;
+        return FERRY_OK;
+    }
     if (start == 0) {
-        const bool is_stale = !is_reference && !ferry_spans_have(&edit->vacated, place) &&
-                              !is_in_part(edit, place) &&
-                              may_be_in_freed_object(self->part, place, finding->value);
-        *held = is_stale ? finding->used : 0;
         return FERRY_OK;
     }
     if (ferry_spans_have(&edit->vacated, place)) {
         is_added = ferry_spans_add(&self->brought, is_reference ? (ferry_span){0, 0} : span);
-    } else if (is_in_part(edit, place)) {
+    } else if (ferry_edit_replaces(edit, place)) {
         const bool is_still_linked =
             ferry_overlaps(edit->part, span) || ferry_spans_have(&edit->vacated, start);
         *held = is_still_linked ? 0 : finding->used;
         is_added = ferry_spans_add(&self->dropped, is_reference ? (ferry_span){0, 0} : span);
-    } else if (may_be_in_freed_object(self->part, place, finding->value) ||
-               ferry_follows_root(self->part, span, is_reference)) {
+    } else if (ferry_follows_root(self->part, span, is_reference)) {
         *held = finding->used;
     } else if (is_replaced(edit, span)) {
         self->has_found_breach = true;

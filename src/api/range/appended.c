@@ -10,8 +10,7 @@
 typedef FERRY_LIST(ferry_slot) slot_list;
 
 static bool is_spare(const ferry_layout *layout, uint64_t place) {
-    return !ferry_is_at(ferry_find(layout, place), FERRY_TRAVELS) &&
-           ferry_plain_pointer_state(layout, place) == FERRY_NOT_PLAIN;
+    return !ferry_is_at(ferry_find(layout, place), FERRY_TRAVELS) && !ferry_is_plain(layout, place);
 }
 
 /* From the host to the sending side. */

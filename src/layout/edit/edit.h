@@ -45,6 +45,12 @@ static inline bool ferry_stays(const ferry_layout *layout, ferry_cursor in_part)
                               ferry_shift(in_part));
 }
 
+/* Whether the layout's pointer at this place gives way to the part. */
+static inline bool ferry_edit_replaces(const ferry_edit *edit, uint64_t place) {
+    return ferry_spans_have(&edit->cleared, place) ||
+           FERRY_FIND_BY_ADDRESS(&edit->pointers, place) != NULL;
+}
+
 ferry_status ferry_edit_prepare(ferry_edit *edit);
 
 /* No other thread may be reading the layout. */

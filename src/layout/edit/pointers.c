@@ -19,8 +19,7 @@ typedef struct pointer_lister {
 
 static ferry_status list_pointer(void *argument, uint64_t place, const ferry_slot *slot) {
     const pointer_lister *self = argument;
-    const ferry_listed_pointer listed = {
-        place, *slot, ferry_plain_pointer_state(self->layout, place) != FERRY_NOT_PLAIN};
+    const ferry_listed_pointer listed = {place, *slot, ferry_is_plain(self->layout, place)};
     return FERRY_LIST_ADD(self->pointers, listed) ? FERRY_OK : FERRY_E_HOST_MEMORY;
 }
 

@@ -102,8 +102,7 @@ static bool visit_both(comparer *self, const ferry_zone *zone, ferry_pointer_vis
 }
 
 static bool is_declared(const ferry_layout *layout, uint64_t place) {
-    return ferry_plain_pointer_state(layout, place) != FERRY_NOT_PLAIN ||
-           ferry_find_slot(layout, place) != NULL;
+    return ferry_is_plain(layout, place) || ferry_find_slot(layout, place) != NULL;
 }
 
 /* Its bits are the same on both sides, as a plain value's are. */

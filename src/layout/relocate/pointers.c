@@ -172,3 +172,11 @@ void ferry_record_change(const ferry_layout *layout, ferry_pointer_change change
         slot->target = change.target;
     }
 }
+
+ferry_status ferry_record_all(ferry_layout *layout, const ferry_pointer_changes *changes) {
+    FERRY_TRY(ferry_make_records(layout, changes));
+    for (size_t i = 0; i < changes->count; i++) {
+        ferry_record_change(layout, changes->items[i]);
+    }
+    return FERRY_OK;
+}

@@ -34,4 +34,7 @@ ferry_status ferry_make_records(ferry_layout *layout, const ferry_pointer_change
 /* Notes a change to a slot, or to a plain pointer that has a record or stays NULL. */
 void ferry_record_change(const ferry_layout *layout, ferry_pointer_change change);
 
+/* Both steps for all the changes. */
+ferry_status ferry_record_all(ferry_layout *layout, const ferry_pointer_changes *changes);
+
 #endif

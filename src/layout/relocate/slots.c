@@ -70,7 +70,7 @@ FERRY_INLINE bool leads_somewhere(const ferry_slot *slot) {
 
 static void resolve_slot(const resolver *self, uint64_t place, ferry_slot *slot, ferry_cursor own) {
     const ferry_slot_kind kind = ferry_kind(slot);
-    const bool is_reference = kind == FERRY_SLOT_REFERENCE || kind == FERRY_SLOT_OPTIONAL;
+    const bool is_reference = ferry_is_reference(kind);
     ferry_translation found =
         leads_somewhere(slot) ? translate_slot(self, slot, own) : (ferry_translation){0};
     if (kind == FERRY_SLOT_DEVICE_AS && slot->anchor != 0) {

@@ -15,6 +15,10 @@ typedef enum ferry_pointer_state {
 
 ferry_pointer_state ferry_plain_pointer_state(const ferry_layout *layout, uint64_t place);
 
+static inline bool ferry_is_plain(const ferry_layout *layout, uint64_t place) {
+    return ferry_plain_pointer_state(layout, place) != FERRY_NOT_PLAIN;
+}
+
 /* The slot that starts at the place, or NULL. */
 ferry_slot *ferry_find_slot(const ferry_layout *layout, uint64_t place);
 

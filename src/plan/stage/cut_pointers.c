@@ -1,7 +1,6 @@
 #include "plan/stage/cut_pointers.h"
 
 #include "base/error.h"
-#include "layout/relocate/slots.h"
 #include "plan/stage/stretch.h"
 
 enum { WORD = sizeof(void *) };
@@ -62,8 +61,7 @@ bool ferry_moves_whole_pointer(const ferry_move_plan *plan, uint64_t place, uint
 
 /* A zone's stretches come to one lane in order, so a pointer's parts follow each other. */
 static bool note_change(ferry_lane *lane, const cut_pointer *cut) {
-    const uint64_t expected = cut->slot.target >> 8 * cut->skipped;
-    const uint64_t bits = ferry_load(cut->image, cut->size) ^ ferry_load(&expected, cut->size);
+    const uint64_t bits = ferry_changed_bits(cut->image, cut->slot.target, cut->skipped, cut->size);
     const ferry_pointer_change *last = FERRY_LIST_LAST(&lane->cut);
     if (bits == 0) {
         return true;
@@ -93,21 +91,18 @@ ferry_status ferry_unpack_cut_pointers(ferry_move_plan *plan, ferry_lane *lane,
 }
 
 ferry_status ferry_record_cut_pointers(const ferry_move_plan *plan, ferry_lane *lane) {
-    const ferry_translator to_host = {plan->layout, true, plan->skips};
-    const ferry_slot plain = {.key = FERRY_SLOT_POINTER};
     size_t kept = 0;
     for (size_t i = 0; i < lane->cut.count; i++) {
         ferry_pointer_change change = lane->cut.items[i];
-        if (ferry_retranslate(to_host, &plain, change.target, &change.value)) {
+        if (ferry_translate_plain(plan, change.target, &change.value)) {
             lane->cut.items[kept++] = change;
         } else if (!FERRY_LIST_ADD(&lane->unresolved, change)) {
             return FERRY_E_HOST_MEMORY;
         }
     }
     lane->cut.count = kept;
-    FERRY_TRY(ferry_make_records(plan->layout, &lane->cut));
+    FERRY_TRY(ferry_record_all(plan->layout, &lane->cut));
     for (size_t i = 0; i < kept; i++) {
-        ferry_record_change(plan->layout, lane->cut.items[i]);
         ferry_store(ferry_bytes_at(lane->cut.items[i].place), lane->cut.items[i].value, WORD);
     }
     return FERRY_OK;

@@ -14,12 +14,8 @@ typedef struct recorder {
 
 static ferry_status record_unrecorded(void *argument, unsigned worker, size_t lane) {
     const ferry_move_plan *plan = argument;
-    const ferry_pointer_changes *changes = &plan->lanes[lane].unrecorded;
     (void)worker;
-    FERRY_TRY(ferry_make_records(plan->layout, changes));
-    for (size_t i = 0; i < changes->count; i++) {
-        ferry_record_change(plan->layout, changes->items[i]);
-    }
+    FERRY_TRY(ferry_record_all(plan->layout, &plan->lanes[lane].unrecorded));
     return ferry_record_cut_pointers(plan, &plan->lanes[lane]);
 }
 

@@ -2,6 +2,7 @@
 #ifndef FERRY_PLAN_STAGE_STRETCH_H
 #define FERRY_PLAN_STAGE_STRETCH_H
 
+#include "layout/relocate/slots.h"
 #include "layout/search/pointers.h"
 #include "plan/plan.h"
 
@@ -76,6 +77,21 @@ FERRY_INLINE void ferry_store_part(unsigned char *to, uint64_t bits, uint64_t sk
     } else {
         ferry_store(to, bits >> 8 * skipped, size);
     }
+}
+
+/* The bits in which the image differs from what ferry_store_part would write. */
+FERRY_INLINE uint64_t ferry_changed_bits(const unsigned char *image, uint64_t bits,
+                                         uint64_t skipped, uint64_t size) {
+    const uint64_t expected = bits >> 8 * skipped;
+    return ferry_load(image, size) ^ ferry_load(&expected, size);
+}
+
+/* The host's value for a plain pointer that kernels changed. False if it leads nowhere. */
+static inline bool ferry_translate_plain(const ferry_move_plan *plan, uint64_t target,
+                                         uint64_t *value) {
+    const ferry_slot plain = {.key = FERRY_SLOT_POINTER};
+    return ferry_retranslate((ferry_translator){plan->layout, true, plan->skips}, &plain, target,
+                             value);
 }
 
 /* Most segments are so short that a call would take longer than the copy. */

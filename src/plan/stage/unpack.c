@@ -1,6 +1,5 @@
 #include "base/error.h"
 #include "base/memory/nontemporal_copy.h"
-#include "layout/relocate/slots.h"
 #include "layout/search/reverse.h"
 #include "plan/stage/cut_pointers.h"
 #include "plan/stage/pack.h"
@@ -24,19 +23,13 @@ typedef struct changed_pointers {
     ferry_pointer_record *records[FERRY_LOOKUP_BATCH]; /* NULL for one that was NULL */
 } changed_pointers;
 
-static bool translate_slowly(const ferry_move_plan *plan, uint64_t target, uint64_t *value) {
-    const ferry_slot plain = {.key = FERRY_SLOT_POINTER};
-    return ferry_retranslate((ferry_translator){plan->layout, true, plan->skips}, &plain, target,
-                             value);
-}
-
 /* One that leads out of the copy keeps its old value on the host. */
 FERRY_INLINE void translate_one(changed_pointers *self, size_t index, ferry_cursor found) {
     ferry_pointer_record *record = self->records[index];
     ferry_pointer_change change = {self->places[index], 0, self->targets[index]};
     if (found.segment != NULL && !ferry_has(found.segment, self->plan->skips)) {
         change.value = change.target - ferry_shift(found);
-    } else if (!translate_slowly(self->plan, change.target, &change.value)) {
+    } else if (!ferry_translate_plain(self->plan, change.target, &change.value)) {
         self->is_out_of_memory |= !FERRY_LIST_ADD(&self->lane->unresolved, change);
         ferry_store(self->images[index], record ? ferry_record_value(record) : 0, sizeof(void *));
         return;
@@ -138,8 +131,7 @@ FERRY_NOINLINE static void note_slot_change(ferry_move_plan *plan, ferry_slot_cu
                                             ferry_span part, const unsigned char *image) {
     const size_t size = part.end - part.start;
     const uint64_t skipped = part.start - slot.place;
-    const uint64_t expected = slot.slot->target >> 8 * skipped;
-    const uint64_t change = ferry_load(image, size) ^ ferry_load(&expected, size);
+    const uint64_t change = ferry_changed_bits(image, slot.slot->target, skipped, size);
     const size_t index = slot.owner->slots_before + (size_t)(slot.slot - slot.owner->slots);
     if (change == 0 || !ferry_moves_whole_pointer(plan, slot.place, ferry_width(slot.slot))) {
         return;

@@ -78,9 +78,7 @@ int ferry_declare_capacity_(ferry_walk *walk, const ferry_site *site, const void
 /* A full vector's capacity is a plain pointer, which is cheaper than a slot. A pull's walk has to
  * agree with the copy, whatever kernels did to the size. */
 FERRY_INLINE bool is_plain_capacity(const ferry_walk *walk, uint64_t place, bool is_full) {
-    return walk->bounds == NULL
-               ? is_full
-               : ferry_plain_pointer_state(walk->bounds->layout, place) != FERRY_NOT_PLAIN;
+    return walk->bounds == NULL ? is_full : ferry_is_plain(walk->bounds->layout, place);
 }
 
 FERRY_NOINLINE static int declare_range_general(ferry_walk *walk, const ferry_site *site,

@@ -40,9 +40,7 @@ static bool check_embedded(ferry_walk *walk, const void *place, ferry_finding *f
 static bool absorb(ferry_walk *walk, const ferry_finding *finding) {
     const uint64_t end = finding->start + finding->size;
     const bool is_input = (finding->tag & FERRY_DOWN) == 0;
-    /* A member right behind the object may be an element of an array that only touches it. */
-    const uint64_t last_start = walk->object_end - (finding->type == NULL ? 0 : 1);
-    if (finding->start < walk->task.address || finding->start > last_start ||
+    if (!ferry_is_attached(finding, (ferry_span){walk->task.address, walk->object_end}) ||
         (walk->task.is_input && !is_input) ||
         finding->site->element_alignment > ferry_max(16, walk->task.type->alignment)) {
         return false;

@@ -93,8 +93,7 @@ static ferry_status carry_pointer(void *argument, uint64_t old_place, const ferr
     const uint64_t place = old_place + self->move->on_host;
     const held_move *followed = find_recorded_move(self, old);
     const bool is_plain =
-        ferry_plain_pointer_state(self->part->edit.layout, old_place) != FERRY_NOT_PLAIN &&
-        place % sizeof(void *) == 0;
+        ferry_is_plain(self->part->edit.layout, old_place) && place % sizeof(void *) == 0;
     carried_pointer pointer = {
         {place, *old, is_plain}, old->target, old->target, followed, self->move};
     ferry_slot *slot = &pointer.listed.slot;

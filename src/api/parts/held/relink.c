@@ -10,27 +10,28 @@ static ferry_cursor find_root(const ferry_part *part, const ferry_layout *layout
     return ferry_find_known(layout, part->edit.root.start);
 }
 
-static bool moves_linked_root(const ferry_part *part) {
-    return !part->is_new && part->call->copy->parts.has_held_objects &&
-           !ferry_stays(part->edit.layout, find_root(part, part->edit.part));
+void ferry_note_moved_root(ferry_part *part) {
+    if (part->is_new || !part->call->copy->parts.has_held_objects) {
+        return;
+    }
+    const ferry_cursor root = find_root(part, part->edit.part);
+    if (!ferry_stays(part->edit.layout, root)) {
+        part->moved_root_end = ferry_piece_at(part->edit.part, root).span.end;
+    }
 }
 
 /* A reference may also lead into its tail. */
 bool ferry_follows_root(const ferry_part *part, ferry_span target, bool is_reference) {
-    if (!moves_linked_root(part)) {
-        return false;
-    }
-    ferry_span root = part->edit.root;
-    if (is_reference) {
-        root.end = ferry_piece_at(part->edit.part, find_root(part, part->edit.part)).span.end;
-    }
-    return ferry_span_holds(root, target.start, target.end - target.start);
+    const ferry_span root = {part->edit.root.start,
+                             is_reference ? part->moved_root_end : part->edit.root.end};
+    return part->moved_root_end != 0 &&
+           ferry_span_holds(root, target.start, target.end - target.start);
 }
 
 /* An array's end may have the root's address on the host, but another on the device. */
 static bool leads_to_root(const ferry_part *part, const ferry_slot *slot) {
     const ferry_slot_kind kind = ferry_kind(slot);
-    const bool is_reference = kind == FERRY_SLOT_REFERENCE || kind == FERRY_SLOT_OPTIONAL;
+    const bool is_reference = ferry_is_reference(kind);
     const uint64_t address = slot->value + slot->anchor;
     return (is_reference || kind == FERRY_SLOT_POINTER) && address >= part->edit.root.start &&
            slot->target != 0 &&
@@ -47,13 +48,11 @@ static ferry_status list_link(void *argument, uint64_t place, const ferry_slot *
     if (ferry_kind(slot) == FERRY_SLOT_RELATIVE && slot->value != 0) {
         (void)ferry_find_base(edit->layout, slot, &base, &base_place);
     }
-    if (!leads_to_root(part, &base) || ferry_spans_have(&edit->cleared, place) ||
-        ferry_spans_have(&edit->vacated, place) ||
-        FERRY_FIND_BY_ADDRESS(&edit->pointers, place) != NULL) {
+    if (!leads_to_root(part, &base) || ferry_edit_replaces(edit, place) ||
+        ferry_spans_have(&edit->vacated, place)) {
         return FERRY_OK;
     }
-    const bool is_plain = ferry_plain_pointer_state(edit->layout, place) != FERRY_NOT_PLAIN;
-    const ferry_root_link link = {{place, *slot, is_plain}, 0, false};
+    const ferry_root_link link = {{place, *slot, ferry_is_plain(edit->layout, place)}, 0, false};
     return FERRY_LIST_ADD(&part->root_links, link) ? FERRY_OK : FERRY_E_HOST_MEMORY;
 }
 
@@ -109,7 +108,7 @@ static bool relink(ferry_part *part, bool are_relative) {
 }
 
 ferry_status ferry_relink_root(ferry_part *part) {
-    if (!moves_linked_root(part)) {
+    if (part->moved_root_end == 0) {
         return FERRY_OK;
     }
     FERRY_TRY(ferry_visit_pointers(part->edit.layout, (ferry_span){0, FERRY_ADDRESS_END}, list_link,

@@ -8,14 +8,12 @@ typedef struct tail_search {
     bool is_found;
 } tail_search;
 
-/* A member right behind the object may be an element of an array that only touches it. */
 static ferry_status look_at_statement(ferry_observer *observer, const ferry_finding *finding,
                                       const ferry_path *path) {
     tail_search *self = (tail_search *)observer;
-    const uint64_t last_start = self->object.end - (finding->type != NULL);
     (void)path;
-    self->is_found |= (finding->tag & FERRY_JOINED) != 0 && finding->start >= self->object.start &&
-                      finding->start <= last_start &&
+    self->is_found |= (finding->tag & FERRY_JOINED) != 0 &&
+                      ferry_is_attached(finding, self->object) &&
                       finding->start + finding->size > self->object.end;
     return FERRY_OK;
 }
