@@ -6,11 +6,11 @@
 bool ferry_prefers_kernels;
 
 /* In nanoseconds on one core, from an H200 in a Xeon host. Only their ratios matter. */
-#define HOST_WALK_EACH 8.0    /* for a statement or an extent */
-#define HOST_UPLOAD_EACH 18.0 /* the same with building, placing and relocating */
+#define HOST_WALK_EACH 14.0   /* for a statement or an extent */
+#define HOST_UPLOAD_EACH 24.0 /* the same with building, placing and relocating */
 #define HOST_BYTE 0.15
 #define HOST_BYTE_AT_LEAST 0.022 /* however many cores there are */
-#define PAGE_BYTE 0.25
+#define PAGE_BYTE 0.2
 #define PAGE_BYTE_AT_LEAST 0.034 /* with the tables that kernels fill for it */
 #define KERNELS_AT_LEAST 1.2e6
 #define KERNELS_EACH 0.3
