@@ -74,7 +74,7 @@ struct free_guard {
 
 struct binding {
     std::unique_ptr<ferry_guard_, free_guard> guard;
-    std::mutex lock;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     std::unique_ptr<met_class> classes;
     word_table<vtable_word> vtables;
     word_table<expired_control> expired;

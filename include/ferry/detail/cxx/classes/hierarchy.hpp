@@ -177,7 +177,7 @@ struct hierarchy<Base, types<Class...>, Function...> {
     template <std::size_t... I, class... One>
     struct all<std::index_sequence<I...>, One...> : numbered<One, I>... {};
 
-    // NOLINTNEXTLINE(cert-err58-cpp): only locking a mutex could throw
+    // NOLINTNEXTLINE(cert-err58-cpp): it throws nothing
     all<std::make_index_sequence<sizeof...(Class) + 1>, Base, Class...> listed;
 };
 

@@ -2,8 +2,8 @@
 #ifndef FERRY_DETAIL_CXX_CLASSES_LISTINGS_HPP
 #define FERRY_DETAIL_CXX_CLASSES_LISTINGS_HPP
 
+#include <ferry/detail/cxx/lock.hpp>
 #include <ferry/detail/cxx/scan.hpp>
-#include <mutex>
 #include <typeinfo>
 
 namespace ferry::detail {
@@ -41,17 +41,17 @@ struct listing {
 };
 
 // The lock also keeps two copies from filling one class's tables at once.
-inline std::mutex listings_lock;
+inline pthread_mutex_t listings_lock = PTHREAD_MUTEX_INITIALIZER;
 inline listing *listings = nullptr;
 
 inline void add_listing(listing &added) {
-    const std::lock_guard<std::mutex> hold(listings_lock);
+    const scoped_lock hold(listings_lock);
     added.next = listings;
     listings = &added;
 }
 
 inline void remove_listing(const listing &removed) {
-    const std::lock_guard<std::mutex> hold(listings_lock);
+    const scoped_lock hold(listings_lock);
     listing **link = &listings;
     while (*link != &removed) {
         link = &(*link)->next;

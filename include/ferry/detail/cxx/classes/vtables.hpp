@@ -89,7 +89,8 @@ inline void remember(binding &bound, std::unique_ptr<met_class> met) {
 // `part` is a polymorphic base of a host object, or all of it.
 FERRY_RARE_ inline void meet_class(scan &running, const void *part) {
     binding &bound = binding_of(running);
-    const std::scoped_lock hold(bound.lock, listings_lock);
+    const scoped_lock hold_binding(bound.lock);
+    const scoped_lock hold_listings(listings_lock);
     if (bound.vtables.find(word_at(part)) != nullptr) {
         return;
     }
@@ -183,7 +184,7 @@ template <class T> target whole_object(const T &object) {
     if constexpr (std::is_polymorphic_v<T>) {
         static constexpr ferry_type unlisted = {type_name<T>.text, "self", sizeof(void *),
                                                 alignof(void *), enter_unlisted};
-        const std::lock_guard<std::mutex> hold(listings_lock);
+        const scoped_lock hold(listings_lock);
         const listing *listed = find_listing(typeid(object));
         return {listed == nullptr ? &unlisted : listed->type,
                 untyped(dynamic_cast<const void *>(std::addressof(object)))};

@@ -125,7 +125,7 @@ template <class E> bool is_expired(scan &running, const std::weak_ptr<E> &object
     if (entry != nullptr) {
         entry->is_expired = is_gone;
     } else if (is_gone) {
-        const std::lock_guard<std::mutex> hold(bound.lock);
+        const scoped_lock hold(bound.lock);
         if (bound.expired.find(control) == nullptr) {
             bound.expired.add(new expired_control{control, {true}, nullptr});
         }
