@@ -34,20 +34,40 @@ enum { QUERY_READABLE = 1, QUERY_WRITABLE = 2 };
 #define QUERY_MAPPING ((int)_IOWR('f', 17, mapping_query))
 #endif
 
-/* Beyond these, asking about a mapping is cheaper than asking about pages. */
-enum { MOST_PROBES = 8, LARGEST_PROBE = 256 << 10 };
+/* Beyond this, or FERRY_MOST_PROBES, asking about a mapping is cheaper than asking about pages. */
+enum { LARGEST_PROBE = 256 << 10 };
+
+/* A sample and the walk after it ask about the same pages. */
+static bool was_probed(const ferry_host_mappings *mappings, ferry_permission permission,
+                       ferry_span span) {
+    for (size_t i = 0; i < FERRY_MOST_PROBES; i++) {
+        const ferry_probed *known = &mappings->probed[i];
+        if (known->is_set && known->permission == permission &&
+            ferry_span_holds(known->span, span.start, span.end - span.start)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool probe(ferry_host_mappings *mappings, ferry_permission permission, uint64_t address,
                   uint64_t size, ferry_span *span) {
-    if (size > LARGEST_PROBE || mappings->probes >= MOST_PROBES) {
+    if (size > LARGEST_PROBE || mappings->probes >= FERRY_MOST_PROBES) {
         return false;
     }
-    mappings->probes++;
+    const unsigned index = mappings->probes++;
     const uint64_t page = (uint64_t)getpagesize();
     span->start = address & ~(page - 1);
     span->end = ferry_align_up(address + ferry_max(size, 1), page);
     const int advice = permission == FERRY_READABLE ? FERRY_POPULATE_READ : FERRY_POPULATE_WRITE;
-    return madvise(ferry_bytes_at(span->start), span->end - span->start, advice) == 0;
+    const bool is_good = was_probed(mappings, permission, *span) ||
+                         madvise(ferry_bytes_at(span->start), span->end - span->start, advice) == 0;
+    if (is_good && index < FERRY_MOST_PROBES) {
+        mappings->probed[index].span = *span;
+        mappings->probed[index].permission = permission;
+        mappings->probed[index].is_set = true;
+    }
+    return is_good;
 }
 
 static const ferry_mapping *find_mapping(const ferry_host_mappings *mappings, uint64_t address) {
@@ -233,6 +253,9 @@ ferry_status ferry_host_mappings_find(ferry_host_mappings *mappings, ferry_permi
 
 void ferry_host_mappings_forget(ferry_host_mappings *mappings) {
     mappings->probes = 0;
+    for (size_t i = 0; i < FERRY_MOST_PROBES; i++) {
+        mappings->probed[i].is_set = false;
+    }
     mappings->mapping_count = 0;
     mappings->has_map = false;
 }
@@ -240,7 +263,7 @@ void ferry_host_mappings_forget(ferry_host_mappings *mappings) {
 ferry_status ferry_host_mappings_find_whole(ferry_host_mappings *mappings,
                                             ferry_permission permission, uint64_t address,
                                             uint64_t size, ferry_span *span) {
-    mappings->probes = MOST_PROBES;
+    mappings->probes = FERRY_MOST_PROBES;
     return ferry_host_mappings_find(mappings, permission, address, size, span);
 }
 

@@ -28,7 +28,14 @@ typedef struct ferry_map_entry {
 
 typedef FERRY_LIST(ferry_map_entry) ferry_map_entries;
 
-enum { FERRY_MOST_QUERIES = 32 };
+enum { FERRY_MOST_PROBES = 8, FERRY_MOST_QUERIES = 32 };
+
+/* Pages that a probe has found good. */
+typedef struct ferry_probed {
+    ferry_span span;
+    ferry_permission permission;
+    atomic_bool is_set;
+} ferry_probed;
 
 typedef struct ferry_mapping {
     ferry_span span;
@@ -40,6 +47,7 @@ typedef struct ferry_mapping {
 typedef struct ferry_host_mappings {
     pthread_mutex_t lock;
     atomic_uint probes;
+    ferry_probed probed[FERRY_MOST_PROBES];
     atomic_uint mapping_count;
     ferry_mapping mappings[FERRY_MOST_QUERIES]; /* readable ones */
     atomic_bool has_map;
