@@ -21,7 +21,8 @@ enum { FEWEST_DIRECT_ZONES = 3 };
 
 typedef struct preparer {
     ferry_move_plan *plan;
-    ferry_job zones; /* all that the spans touch */
+    ferry_job zones;   /* all that the spans touch */
+    ferry_job weighty; /* from the first of them that has work to the last */
     uint64_t weight;
     uint64_t segments;
     ferry_span readable;
@@ -41,12 +42,12 @@ static ferry_span spanned_part(const ferry_move_plan *plan, const ferry_zone *zo
 }
 
 static uint64_t weight_of(const ferry_move_plan *plan, const ferry_zone *zone) {
-    const ferry_span part = spanned_part(plan, zone);
     uint64_t bytes = zone->totals.bytes;
     if (plan->needs == FERRY_UP || plan->needs == FERRY_DOWN) {
         bytes = plan->needs == FERRY_UP ? zone->totals.up_bytes : zone->totals.down_bytes;
     }
-    if (bytes == 0 || part.start == part.end || ferry_is_host_only(zone)) {
+    const ferry_span part = bytes == 0 ? (ferry_span){0, 0} : spanned_part(plan, zone);
+    if (part.start == part.end || ferry_is_host_only(zone)) {
         return plan->relocation == FERRY_RELOCATE_NONE ? 0 : zone->record_count;
     }
     return ferry_min(bytes + SEGMENT_WEIGHT * zone->segment_count,
@@ -100,7 +101,11 @@ static ferry_status survey_zones(preparer *self) {
         ferry_zone *zone = &plan->layout->zones[i];
         const uint64_t weight = weight_of(plan, zone);
         self->weight += weight;
-        self->segments += weight == 0 ? 0 : zone->segment_count;
+        if (weight != 0) {
+            self->segments += zone->segment_count;
+            self->weighty.first = self->weighty.end == 0 ? i : self->weighty.first;
+            self->weighty.end = i + 1;
+        }
         if (!plan->is_downward && ferry_is_host_only(zone)) {
             FERRY_TRY(visit_parts(self, zone, clear_part));
         } else if (!plan->is_downward && plan->mappings != NULL && weight != 0) {
@@ -152,7 +157,7 @@ static ferry_status cut_jobs(preparer *self, uint64_t job_weight) {
     ferry_move_plan *plan = self->plan;
     uint64_t weight = UINT64_MAX / 2; /* of the last job */
     size_t asked_until = 0;
-    for (size_t i = self->zones.first; i < self->zones.end;) {
+    for (size_t i = self->weighty.first; i < self->weighty.end;) {
         ferry_job job = {i, i < asked_until ? i : array_end(self, i), false};
         asked_until = ferry_max(asked_until, job.end);
         FERRY_TRY(is_direct(self, job, &job.is_direct));
