@@ -25,6 +25,12 @@ FERRY_EVERYWHERE_ void ferry_declare_root_(const ferry_marking_ *marking,
     }
 }
 
+/* This thread's cache may lack a type that has just been numbered. If this were inlined, nvcc would
+ * go past the cache every time. */
+FERRY_APART_ uint64_t ferry_reload_(const volatile uint64_t *word) {
+    return *word;
+}
+
 FERRY_APART_ void ferry_run_queue_(const ferry_marking_ *marking, uint32_t thread,
                                    uint32_t threads) {
     ferry_progress_ *progress = marking->progress;
@@ -36,9 +42,8 @@ FERRY_APART_ void ferry_run_queue_(const ferry_marking_ *marking, uint32_t threa
         ferry_task_ task = marking->queues[marking->pass % 2][i];
         const bool waits = (task.flags & FERRY_TASK_WAITING_) != 0 && marking->wakes == 0;
         for (uint32_t links = 0; !waits && task.count != 0 && links <= marking->chain; links++) {
-            /* This thread's cache may lack a type that has just been numbered. */
             const uint64_t *known = &progress->types[task.type];
-            const uint64_t runner = *known != 0 ? *known : *(const volatile uint64_t *)known;
+            const uint64_t runner = *known != 0 ? *known : ferry_reload_(known);
             ((ferry_runner_ *)(uintptr_t)runner)(marking, &task);
         }
         if (task.count != 0) {
