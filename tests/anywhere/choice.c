@@ -128,6 +128,27 @@ static void a_pull_follows_links(void) {
     ferry_context_destroy(options.context);
 }
 
+/* Node 0 has two children and node 1 has one, which goes from side to side. */
+static void new_links_among_the_same_objects_keep_the_layout(void) {
+    Node *nodes = link_nodes(4, 1, 2);
+    ferry_options options = device_options(2);
+    ferry_copy *copy = upload_by_kernels(nodes, &options);
+    for (size_t round = 1; round <= 3; round++) {
+        const size_t side = round % 2;
+        link_on_device(copy, &nodes[1].child[side], &nodes[3]);
+        link_on_device(copy, &nodes[1].child[1 - side], NULL);
+        CHECK_OK(ferry_pull(copy, 0));
+        CHECK(nodes[1].child[side] == &nodes[3] && nodes[1].child[1 - side] == NULL);
+        CHECK(kernel_walks(copy) == 1 + round);
+        CHECK(copy->counters.new_zones + copy->counters.shared_zones == 0);
+    }
+    nodes[1].child[0] = &nodes[2];
+    CHECK_OK(ferry_push(copy, 0));
+    check_device_bytes(copy, false);
+    ferry_free(copy);
+    ferry_context_destroy(options.context);
+}
+
 static uint64_t value_on_device(ferry_copy *copy, const Node *node) {
     uint64_t value = 0;
     CHECK_OK(FERRY_VALUE(copy, &node->value, &value));
@@ -271,6 +292,8 @@ DEVICE_TEST_MAIN(TEST_CASE(the_host_keeps_what_it_does_sooner),
                  TEST_CASE(a_chain_that_the_sample_misses_ends_the_attempt),
                  TEST_CASE(a_part_that_the_sample_misses_is_found),
                  TEST_CASE(an_array_beyond_a_tract_is_found), TEST_CASE(heaps_of_several_threads),
-                 TEST_CASE(a_pull_follows_links), TEST_CASE(every_call_builds_a_deferred_layout),
+                 TEST_CASE(a_pull_follows_links),
+                 TEST_CASE(new_links_among_the_same_objects_keep_the_layout),
+                 TEST_CASE(every_call_builds_a_deferred_layout),
                  TEST_CASE(downloads_gather_a_large_heap), TEST_CASE(a_pull_adopts_a_gathered_heap),
                  TEST_CASE(a_ring_of_small_bases_is_gathered))

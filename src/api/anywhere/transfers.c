@@ -139,8 +139,8 @@ static ferry_status walk_copy(ferry_call *call, const ferry_spans *blocks, ferry
         return FERRY_OK;
     }
     ferry_timing_step(&call->timing, "match");
-    const ferry_status status = ferry_match_log(&result.log, &copy->layout, call->threads,
-                                                copy->has_new_links, &call->result.logs, match);
+    const ferry_status status =
+        ferry_match_log(&result.log, &copy->layout, call->threads, &call->result.logs, match);
     call->result.has_output_below_input = result.log.has_output_below_input;
     ferry_kernel_log_free(&result.log);
     if (status == FERRY_OK && *match == FERRY_MATCH_NONE) {

@@ -78,6 +78,7 @@ static ferry_status follow(ferry_late_reader *reader) {
         return take_over(reader);
     }
     if (match == FERRY_MATCH_SAME) {
+        call->copy->has_output_below_input = call->result.has_output_below_input;
         return FERRY_OK;
     }
     const ferry_status status =

@@ -14,7 +14,7 @@ typedef struct matcher {
     _Atomic uint64_t extents;
     _Atomic uint64_t places;
     atomic_bool has_lost;     /* something of the layout is not in the log */
-    atomic_bool has_changed;  /* a pointer has become NULL */
+    atomic_bool has_changed;  /* the log and a record disagree on whether a pointer is NULL */
     atomic_bool has_stranger; /* a slot or a vector of the log is not in the layout */
 } matcher;
 
@@ -115,6 +115,17 @@ FERRY_INLINE ferry_pointer_group find_group(const ferry_kernel_log *log,
     return all;
 }
 
+/* A pointer that kernels have set to NULL keeps its record. */
+FERRY_NOINLINE static uint64_t recorded_non_null(const ferry_zone *zone,
+                                                 const ferry_pointer_group *group) {
+    const ferry_pointer_record *record = zone->records + group->records_before;
+    uint64_t bits = 0;
+    for (uint64_t left = group->non_null; left != 0; left &= left - 1) {
+        bits |= ferry_record_target(record++) != 0 ? left & (0 - left) : 0;
+    }
+    return bits;
+}
+
 static bool match_pointers(seeker *self, const ferry_zone *zone) {
     const ferry_segment *segment = zone->segments;
     const ferry_listed_zone *listed = self->zone;
@@ -123,7 +134,8 @@ static bool match_pointers(seeker *self, const ferry_zone *zone) {
         const ferry_pointer_group found = find_group(self->log, &listed, group, &segment);
         self->places += ferry_count_bits(found.places);
         self->has_lost |= found.places != group->places;
-        self->has_changed |= found.non_null != group->non_null;
+        self->has_changed |=
+            found.non_null != group->non_null && found.non_null != recorded_non_null(zone, group);
         if (self->to != NULL &&
             !ferry_log_cell(self->to, zone->start + group->offset, found.places, found.non_null)) {
             return false;
@@ -148,6 +160,9 @@ static ferry_status match_zone(void *argument, unsigned worker, size_t index) {
     matcher *self = argument;
     const ferry_zone *zone = &self->layout->zones[index];
     seeker found = {.log = self->log, .to = self->logs ? &self->logs->items[worker] : NULL};
+    if (self->logs == NULL && (self->has_lost || self->has_changed)) {
+        return FERRY_OK;
+    }
     const bool has_memory = match_extents(&found, zone) && match_pointers(&found, zone);
     return report(self, &found, has_memory);
 }
@@ -232,10 +247,9 @@ static bool has_only_plain_pointers(const ferry_kernel_log *log, const ferry_lay
 }
 
 ferry_status ferry_match_log(const ferry_kernel_log *log, const ferry_layout *layout,
-                             unsigned threads, bool has_new_links, ferry_logs *logs,
-                             ferry_match *match) {
+                             unsigned threads, ferry_logs *logs, ferry_match *match) {
     *match = FERRY_MATCH_NONE;
-    if (!has_new_links && has_only_plain_pointers(log, layout)) {
+    if (has_only_plain_pointers(log, layout)) {
         matcher counter = {.log = log, .layout = layout};
         FERRY_TRY(match_all(&counter, threads));
         if (has_only_known(&counter) && !counter.has_lost && !counter.has_changed) {
