@@ -10,7 +10,7 @@ enum {
     FREE_PASSES = 96,
     COUNTS_FOR_A_PASS = 1024,
     /* In the heap nothing is quicker, so there a thread follows a chain. */
-    LINKS_IN_A_PASS = 255,
+    CALLS_IN_A_PASS = 127,
     MOST_TRIES = 5,
     GREATEST_CAPACITY = 1 << 30
 };
@@ -74,7 +74,7 @@ static ferry_status create_workspace(ferry_kernel_walker *self) {
         .root_is_input = params->walk->is_input && params->side != FERRY_SIDE_HEAP_,
         .capacity = (uint32_t)self->capacity,
         .side = params->side,
-        .chain = params->side == FERRY_SIDE_HEAP_ ? LINKS_IN_A_PASS : 0};
+        .chain = params->side == FERRY_SIDE_HEAP_ ? CALLS_IN_A_PASS : 0};
     return ferry_walker_move(self, FERRY_MOVE_ZERO, start, 0, offsetof(ferry_workspace, tracts));
 }
 

@@ -156,7 +156,7 @@ typedef struct ferry_marking_ {
     uint32_t side;
     uint32_t pass;
     uint32_t wakes; /* not 0: tasks that wait are to try again */
-    uint32_t chain; /* how many links a thread follows on its own */
+    uint32_t chain; /* how many more runners a thread calls to follow a chain */
 } ferry_marking_;
 
 /* Runs a task. Afterwards the task is the next link of a chain, or has a count of 0. */

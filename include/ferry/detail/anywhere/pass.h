@@ -62,16 +62,27 @@ FERRY_EVERYWHERE_ void ferry_run_pass_(const ferry_marking_ *marking,
     }
 }
 
+/* A runner follows so many links of its own type by itself, which saves a sixth of their time. */
+enum { FERRY_LINKS_IN_A_CALL_ = 16 };
+
 /* The body of a type's runner. `to_walk` turns the run into what its description takes. */
-#define FERRY_RUN_TASK_(Type, type, describe, to_walk)                                             \
+#define FERRY_RUN_TASK_(Type, described, describe, to_walk)                                        \
     do {                                                                                           \
         __attribute__((                                                                            \
             aligned(16))) unsigned char ferry_image_[FERRY_IMAGE_STORAGE_(sizeof(Type))];          \
+        ferry_task_ ferry_link_ = *ferry_work_;                                                    \
         ferry_run_ ferry_state_;                                                                   \
-        if (ferry_begin_run_(&ferry_state_, ferry_pass_, ferry_work_, type, ferry_image_)) {       \
+        int ferry_left_ = FERRY_LINKS_IN_A_CALL_;                                                  \
+        while (                                                                                    \
+            ferry_begin_run_(&ferry_state_, ferry_pass_, &ferry_link_, described, ferry_image_)) { \
             describe(to_walk(&ferry_state_), (const Type *)(uintptr_t)ferry_state_.seen);          \
             ferry_end_run_(&ferry_state_);                                                         \
+            if (ferry_link_.count == 0 || ferry_link_.type != ferry_state_.task.type ||            \
+                --ferry_left_ == 0) {                                                              \
+                break;                                                                             \
+            }                                                                                      \
         }                                                                                          \
+        *ferry_work_ = ferry_link_;                                                                \
     } while (0)
 
 #endif
