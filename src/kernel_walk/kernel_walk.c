@@ -10,7 +10,7 @@ enum {
     FREE_PASSES = 96,
     COUNTS_FOR_A_PASS = 1024,
     /* In the heap nothing is quicker, so there a thread follows a chain. */
-    CALLS_IN_A_PASS = 127,
+    CALLS_IN_A_PASS = 255,
     MOST_TRIES = 5,
     GREATEST_CAPACITY = 1 << 30
 };

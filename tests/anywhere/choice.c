@@ -149,6 +149,20 @@ static void new_links_among_the_same_objects_keep_the_layout(void) {
     ferry_context_destroy(options.context);
 }
 
+static void a_pull_drops_what_a_part_push_unlinked(void) {
+    static char text[] = "unlinked";
+    Node *nodes = link_nodes(3, 1, 2);
+    nodes[1].text = text;
+    ferry_options options = device_options(2);
+    ferry_copy *copy = upload_by_kernels(nodes, &options);
+    nodes[1].text = NULL;
+    CHECK_OK(ferry_push_part(copy, node_type(), &nodes[1], 1, 0));
+    CHECK_OK(ferry_pull(copy, 0));
+    CHECK(kernel_walks(copy) == 2 && FERRY_DEVICE(copy, &text[0]) == NULL);
+    ferry_free(copy);
+    ferry_context_destroy(options.context);
+}
+
 static uint64_t value_on_device(ferry_copy *copy, const Node *node) {
     uint64_t value = 0;
     CHECK_OK(FERRY_VALUE(copy, &node->value, &value));
@@ -292,7 +306,7 @@ DEVICE_TEST_MAIN(TEST_CASE(the_host_keeps_what_it_does_sooner),
                  TEST_CASE(a_chain_that_the_sample_misses_ends_the_attempt),
                  TEST_CASE(a_part_that_the_sample_misses_is_found),
                  TEST_CASE(an_array_beyond_a_tract_is_found), TEST_CASE(heaps_of_several_threads),
-                 TEST_CASE(a_pull_follows_links),
+                 TEST_CASE(a_pull_follows_links), TEST_CASE(a_pull_drops_what_a_part_push_unlinked),
                  TEST_CASE(new_links_among_the_same_objects_keep_the_layout),
                  TEST_CASE(every_call_builds_a_deferred_layout),
                  TEST_CASE(downloads_gather_a_large_heap), TEST_CASE(a_pull_adopts_a_gathered_heap),

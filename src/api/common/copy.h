@@ -29,7 +29,7 @@ struct ferry_copy {
     bool suits_kernels;                          /* they have walked the host's structure */
     ferry_layout *replaced;      /* if not NULL: takes the layout that the next commit would free */
     bool has_output_below_input; /* so a pull's walk cannot skip the inputs */
-    bool has_new_links;          /* pointers have changed since the last walk that succeeded */
+    bool has_new_links;          /* pointers or room have changed since the last good walk */
     bool has_stale_targets;      /* the next push has to translate every pointer again */
     ferry_plan *plans;           /* the user's */
     ferry_part_state parts;

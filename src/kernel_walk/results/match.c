@@ -14,7 +14,7 @@ typedef struct matcher {
     _Atomic uint64_t extents;
     _Atomic uint64_t places;
     atomic_bool has_lost;     /* something of the layout is not in the log */
-    atomic_bool has_changed;  /* the log and a record disagree on whether a pointer is NULL */
+    atomic_bool has_changed;  /* the layout cannot stand as it is */
     atomic_bool has_stranger; /* a slot or a vector of the log is not in the layout */
 } matcher;
 
@@ -47,7 +47,7 @@ FERRY_NOINLINE static bool seek_extent(seeker *self, ferry_extent extent) {
     return self->next_key != self->end_key && *self->next_key++ == key;
 }
 
-/* Room is no statement's, so a walk does not find it. */
+/* Room is no statement's, so a walk does not find it. A build decides whether it stays. */
 FERRY_INLINE bool match_extent(seeker *self, ferry_extent extent, uint64_t target) {
     const bool is_next = self->next_key != self->end_key && extent.size <= FERRY_ZONE_SIZE &&
                          *self->next_key == ferry_key(target, extent.size, extent.tag) &&
@@ -56,6 +56,7 @@ FERRY_INLINE bool match_extent(seeker *self, ferry_extent extent, uint64_t targe
         self->next_key++;
     } else if (!seek_extent(self, (ferry_extent){target, extent.size, extent.tag, 0})) {
         self->has_lost |= (extent.tag & FERRY_ROOM) == 0;
+        self->has_changed = true;
         return true;
     }
     self->extents++;
@@ -134,6 +135,7 @@ static bool match_pointers(seeker *self, const ferry_zone *zone) {
         const ferry_pointer_group found = find_group(self->log, &listed, group, &segment);
         self->places += ferry_count_bits(found.places);
         self->has_lost |= found.places != group->places;
+        self->has_changed |= found.places != group->places;
         self->has_changed |=
             found.non_null != group->non_null && found.non_null != recorded_non_null(zone, group);
         if (self->to != NULL &&
@@ -160,7 +162,7 @@ static ferry_status match_zone(void *argument, unsigned worker, size_t index) {
     matcher *self = argument;
     const ferry_zone *zone = &self->layout->zones[index];
     seeker found = {.log = self->log, .to = self->logs ? &self->logs->items[worker] : NULL};
-    if (self->logs == NULL && (self->has_lost || self->has_changed)) {
+    if (self->logs == NULL && self->has_changed) {
         return FERRY_OK;
     }
     const bool has_memory = match_extents(&found, zone) && match_pointers(&found, zone);
@@ -252,7 +254,7 @@ ferry_status ferry_match_log(const ferry_kernel_log *log, const ferry_layout *la
     if (has_only_plain_pointers(log, layout)) {
         matcher counter = {.log = log, .layout = layout};
         FERRY_TRY(match_all(&counter, threads));
-        if (has_only_known(&counter) && !counter.has_lost && !counter.has_changed) {
+        if (has_only_known(&counter) && !counter.has_changed) {
             *match = FERRY_MATCH_SAME;
             return FERRY_OK;
         }
