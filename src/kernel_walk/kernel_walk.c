@@ -171,7 +171,7 @@ static uint64_t first_margin(const ferry_kernel_params *params) {
     for (size_t i = 0; i < params->span_count; i++) {
         total += params->spans[i].end - params->spans[i].start;
     }
-    return params->side == FERRY_SIDE_HEAP_ ? 256 * FERRY_MIB : ferry_max(total, 16 * FERRY_MIB);
+    return params->margin != 0 ? params->margin : ferry_max(total, 16 * FERRY_MIB);
 }
 
 bool ferry_has_marking_kernel(const ferry_type *type, const ferry_open_device *device) {

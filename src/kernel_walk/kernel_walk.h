@@ -19,6 +19,7 @@ typedef struct ferry_kernel_params {
     /* The host's pages that are sent first, or all blocks of a copy. */
     const ferry_span *spans;
     size_t span_count;
+    uint64_t margin; /* if not 0: how far from those it is expected to reach */
     /* It sends no more than the greater of these, the second for each thing that it has counted. */
     uint64_t most_bytes;
     uint64_t most_bytes_each;

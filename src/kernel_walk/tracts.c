@@ -56,9 +56,11 @@ static ferry_status add_tract(ferry_kernel_walker *self, ferry_span span, bool i
     return FERRY_OK;
 }
 
+/* It ends where a zone does, as the next tract may start there and two cannot share a zone. */
 static ferry_span with_margin(const ferry_kernel_walker *self, ferry_span span, ferry_span limits) {
-    return (ferry_span){ferry_max(limits.start, span.start - ferry_min(span.start, self->margin)),
-                        ferry_min(limits.end, span.end + self->margin)};
+    const uint64_t start = ferry_zone_start(span.start - ferry_min(span.start, self->margin));
+    const uint64_t end = ferry_align_up(span.end + self->margin, FERRY_ZONE_SIZE);
+    return (ferry_span){ferry_max(limits.start, start), ferry_min(limits.end, end)};
 }
 
 static ferry_status find_host_bounds(ferry_kernel_walker *self, ferry_span span,

@@ -8,6 +8,7 @@
 enum { COST_OF_A_READ = 1500, COST_OF_A_BATCH = 10000, COST_WORTH_A_KERNEL_WALK = 2500000 };
 
 enum { FIRST_ENTRIES = 1 << 21, FIRST_ENTRIES_IN_TESTS = 1 << 8 };
+enum { FIRST_MARGIN = 1 << 28, FIRST_MARGIN_IN_TESTS = 1 << 12 };
 
 /* Ends the host's first walk. Nobody sees it as an error. */
 #define START_AGAIN FERRY_E_UNSUPPORTED
@@ -30,15 +31,16 @@ static bool view_gathered(const ferry_heap_reader *reader, const ferry_read_requ
 static ferry_status gather(ferry_gatherer *self) {
     const ferry_walk_params *walk = &self->call->params;
     const ferry_span root = {walk->root, walk->root + walk->count * walk->type->size};
-    const ferry_kernel_params params = {.walk = walk,
-                                        .root = walk->root,
-                                        .side = FERRY_SIDE_HEAP_,
-                                        .use = self->use,
-                                        .entries = ferry_prefers_kernels ? FIRST_ENTRIES_IN_TESTS
-                                                                         : FIRST_ENTRIES,
-                                        .spans = &root,
-                                        .span_count = 1,
-                                        .timing = &self->call->timing};
+    const ferry_kernel_params params = {
+        .walk = walk,
+        .root = walk->root,
+        .side = FERRY_SIDE_HEAP_,
+        .use = self->use,
+        .entries = ferry_prefers_kernels ? FIRST_ENTRIES_IN_TESTS : FIRST_ENTRIES,
+        .spans = &root,
+        .span_count = 1,
+        .margin = ferry_prefers_kernels ? FIRST_MARGIN_IN_TESTS : FIRST_MARGIN,
+        .timing = &self->call->timing};
     self->has_tried = true;
     FERRY_TRY(ferry_call_kernel_walk(self->call, &params, &self->result));
     return has_bytes(self) ? START_AGAIN : FERRY_OK;
